@@ -1,0 +1,9 @@
+"""A hands-on course in Bayesian statistics.
+
+The public names are listed in `__init__.pyi`. Each is imported on first use, so that
+`import course` is instant and the conjugate lessons never wait for numba.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
