@@ -1,0 +1,5 @@
+"""Draws in, numbers out."""
+
+from course.diagnostics.correlation import autocorrelation
+
+__all__ = ["autocorrelation"]
