@@ -1,0 +1,5 @@
+"""The compiled samplers. They know a log density, and nothing of regression or plots."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,128 @@
+"""Coordinates in which a target looks like a standard normal.
+
+A point z stands for u = centre + factor @ z, and u for the parameters x: x = u where a parameter is
+free, an exponential of u where it has one bound, and a logistic curve of u between two.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from course.mcmc.jit import compiled, inner
+from course.mcmc.target import Density, Target, evaluate
+
+# The step of a numerical gradient, in posterior standard deviations.
+NUDGE = 1e-4
+
+# The rows of the scratch space that `evaluate_in_frame` works in.
+X, GRADIENT, SLOPE, JACOBIAN_GRADIENT = range(4)
+SCRATCH_ROWS = 4
+
+
+class Frame(NamedTuple):
+    centre: np.ndarray
+    factor: np.ndarray
+
+    def coordinates(self, u: np.ndarray) -> np.ndarray:
+        """The z that stands for u."""
+        return np.linalg.solve(self.factor, u - self.centre)
+
+
+class Survey(NamedTuple):
+    """What the target is like at some points z, a row for each."""
+
+    log_p: np.ndarray
+    gradient: np.ndarray
+    x: np.ndarray
+
+
+def unconstrain(target: Target, x: np.ndarray) -> np.ndarray:
+    """The u that stands for the parameters x."""
+    has_lower, has_upper = np.isfinite(target.lower), np.isfinite(target.upper)
+    above = np.log(np.where(has_lower, x - target.lower, 1.0))
+    below = np.log(np.where(has_upper, target.upper - x, 1.0))
+    return np.where(has_lower | has_upper, above - below, x)
+
+
+def survey(target: Target, frame: Frame, z: np.ndarray) -> Survey:
+    """Look at the target at each row of `z`.
+
+    A search goes to far places that no chain would visit, so a failure counts as zero density here.
+    """
+    z = np.ascontiguousarray(np.atleast_2d(z))
+    found = Survey(np.empty(len(z)), np.empty_like(z), np.empty_like(z))
+    with np.errstate(all="ignore"):
+        _survey(target.density(), frame, z, found, np.empty((SCRATCH_ROWS, z.shape[1])))
+    error, target.function.error = target.function.error, None
+    if isinstance(error, KeyboardInterrupt):
+        raise error
+    return found
+
+
+@compiled
+def _survey(
+    density: Density, frame: Frame, z: np.ndarray, found: Survey, scratch: np.ndarray
+) -> None:
+    for i in range(z.shape[0]):
+        density.stop[0] = 0
+        found.log_p[i] = evaluate_in_frame(density, frame, z[i], found.gradient[i], scratch)
+        for j in range(z.shape[1]):
+            found.x[i, j] = scratch[X, j]
+
+
+@inner
+def evaluate_in_frame(
+    density: Density, frame: Frame, z: np.ndarray, gradient: np.ndarray, scratch: np.ndarray
+) -> float:
+    """The log density of z, with its gradient. The parameters x are left in `scratch[X]`."""
+    size = z.size
+    if not density.has_gradient:
+        for k in range(size):
+            z_k = z[k]
+            z[k] = z_k + NUDGE
+            ahead = _log_density(density, frame, z, scratch)
+            z[k] = z_k - NUDGE
+            behind = _log_density(density, frame, z, scratch)
+            z[k] = z_k
+            gradient[k] = (ahead - behind) / (2 * NUDGE)
+        return _log_density(density, frame, z, scratch)
+
+    log_p = _log_density(density, frame, z, scratch)
+    for k in range(size):
+        gradient[k] = 0.0
+    for j in range(size):
+        by_u = scratch[GRADIENT, j] * scratch[SLOPE, j] + scratch[JACOBIAN_GRADIENT, j]
+        for k in range(size):
+            gradient[k] += by_u * frame.factor[j, k]
+    return log_p
+
+
+@inner
+def _log_density(density: Density, frame: Frame, z: np.ndarray, scratch: np.ndarray) -> float:
+    log_jacobian = 0.0
+    for j in range(z.size):
+        u = frame.centre[j]
+        for k in range(z.size):
+            u += frame.factor[j, k] * z[k]
+        x, slope, log_slope_gradient = _constrain(u, density.lower[j], density.upper[j])
+        scratch[X, j] = x
+        scratch[SLOPE, j] = slope
+        scratch[JACOBIAN_GRADIENT, j] = log_slope_gradient
+        if slope != 1.0:
+            log_jacobian += math.log(slope)
+    log_p = evaluate(density, scratch[X], scratch[GRADIENT])
+    return log_p + log_jacobian if log_p > -np.inf else log_p
+
+
+@inner
+def _constrain(u: float, lower: float, upper: float) -> tuple[float, float, float]:
+    """x, its slope dx/du, and the derivative of log(dx/du)."""
+    if lower == -np.inf and upper == np.inf:
+        return u, 1.0, 0.0
+    if upper == np.inf:
+        return lower + math.exp(u), math.exp(u), 1.0
+    if lower == -np.inf:
+        return upper - math.exp(-u), math.exp(-u), -1.0
+    p, q = 1 / (1 + math.exp(-u)), 1 / (1 + math.exp(u))
+    return lower + (upper - lower) * p, (upper - lower) * p * q, q - p

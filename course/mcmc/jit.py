@@ -1,0 +1,75 @@
+"""How we compile with numba, and where the compiled code is kept."""
+
+import hashlib
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+
+PACKAGE = Path(__file__).parents[1]
+
+# Plain `fastmath=True` would assume that no value is infinite, and a log density often is.
+OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
+
+_config_lock = threading.RLock()
+
+
+def fingerprint(package: Path) -> str:
+    """A hash of every source file that holds compiled code."""
+    digest = hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"course.mcmc.jit" in source or b"import numba" in source:
+            digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+@cache
+def cache_folder() -> Path | None:
+    """Where compiled code is kept, or None if that place cannot be written.
+
+    numba notices a change only in a function's own file, and would run stale code after a change
+    in a file that it calls. So each state of the sources gets a folder of its own.
+    """
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("bayes-course")
+    folder = Path(root) / fingerprint(PACKAGE)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+@contextmanager
+def caching() -> Iterator[bool]:
+    """Point numba at our folder, leaving it as it was for the user's own functions."""
+    with _config_lock:
+        folder, users_folder = cache_folder(), numba.config.CACHE_DIR  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = str(folder or users_folder)  # type: ignore[attr-defined]
+        try:
+            yield folder is not None
+        finally:
+            numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It lets other threads run, and is cached on disk."""
+    with caching() as possible:
+        return numba.njit(cache=possible, nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+
+
+def inner(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function that only compiled code calls, and that allocates no array.
+
+    Such a function needs no reference counts (`_nrt`), which would cost more than its arithmetic.
+    """
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(**(OPTIONS | unwrapped | options))(function)

@@ -1,0 +1,104 @@
+"""Find where a target's mass lies and how wide it is, so that sampling starts well scaled.
+
+The search is Newton's method, with each step taken in the frame that the last one found. The
+parameters' units then never matter, which is not so for SciPy's optimisers and their tolerances.
+"""
+
+import numpy as np
+
+from course.mcmc.frame import Frame, survey, unconstrain
+from course.mcmc.target import Target
+
+MOST_STEPS = 100
+MOST_EDGES = 8
+
+
+def locate(target: Target, start: np.ndarray, factor: np.ndarray | None = None) -> Frame:
+    """A frame at the mode nearest `start`; or at `start` itself, where there is no such mode.
+
+    `factor` is a first guess at the target's spread, if the caller has one.
+    """
+    first = first_frame(target, start, factor)
+    peak = climb(target, first)
+    return first if peak is None else _widen(target, peak)
+
+
+def first_frame(target: Target, start: np.ndarray, factor: np.ndarray | None = None) -> Frame:
+    centre = unconstrain(target, start)
+    if factor is None:
+        factor = np.diag([_reach(target, centre, axis) for axis in np.eye(len(centre))])
+    return Frame(centre, np.ascontiguousarray(factor))
+
+
+def climb(target: Target, frame: Frame) -> Frame | None:
+    """The mode, whitened by the curvature there. None if it lies on an edge, or at infinity."""
+    edges = 0
+    for _ in range(MOST_STEPS):
+        log_p, gradient, precision = _curvature(target, frame, step=0.01)
+        if not np.isfinite(precision).all():
+            edges += 1
+            if edges > MOST_EDGES:
+                return None
+            frame = Frame(frame.centre, frame.factor / 10)
+            continue
+        curvatures, axes = np.linalg.eigh(precision)
+        # The absolute value keeps the step uphill; the limits keep one step from trusting too much.
+        rescale = axes / np.sqrt(np.clip(np.abs(curvatures), 1e-2, 1e6))
+        frame = Frame(frame.centre, frame.factor @ rescale)
+        frame, gain = _step_uphill(target, frame, gradient @ rescale, log_p)
+        if gain < 1e-7 and np.abs(curvatures).min() > 0.5:
+            return frame
+    return None
+
+
+def _curvature(target: Target, frame: Frame, step: float) -> tuple[float, np.ndarray, np.ndarray]:
+    """The log density, its gradient, and minus its Hessian, at the frame's centre."""
+    size = len(frame.centre)
+    steps = step * np.eye(size)
+    found = survey(target, frame, np.vstack([steps, -steps, np.zeros(size)]))
+    if not (np.isfinite(found.log_p).all() and np.isfinite(found.gradient).all()):
+        return -np.inf, found.gradient[-1], np.full((size, size), np.nan)
+    fall = found.gradient[size:-1] - found.gradient[:size]
+    return found.log_p[-1], found.gradient[-1], (fall + fall.T) / (4 * step)
+
+
+def _step_uphill(
+    target: Target, frame: Frame, step: np.ndarray, log_p: float
+) -> tuple[Frame, float]:
+    """Take `step`, halved until it climbs. Returns the new frame and the height gained."""
+    while np.abs(step).max() > 1e-5:
+        gain = survey(target, frame, step).log_p[0] - log_p
+        if gain > 0:
+            return Frame(frame.centre + frame.factor @ step, frame.factor), gain
+        step = step / 2
+    return frame, 0.0
+
+
+def _widen(target: Target, frame: Frame) -> Frame:
+    """Stretch the frame where the peak is sharper than the bulk, as under a Laplace prior."""
+    for _ in range(8):
+        _, _, precision = _curvature(target, frame, step=1.0)
+        if not np.isfinite(precision).all():
+            break
+        curvatures, axes = np.linalg.eigh(precision)
+        if np.abs(curvatures).min() > 0.5:
+            break
+        rescale = axes / np.sqrt(np.clip(np.abs(curvatures), 1e-2, 1))
+        frame = Frame(frame.centre, frame.factor @ rescale)
+    return frame
+
+
+def _reach(target: Target, centre: np.ndarray, axis: np.ndarray) -> float:
+    """Roughly how far one can go along `axis` before the log density is 1 lower both ways."""
+    frame = Frame(centre, np.eye(len(centre)))
+
+    def too_far(distance: float) -> bool:
+        here, ahead, behind = survey(target, frame, np.outer([0, distance, -distance], axis)).log_p
+        return max(ahead, behind) < here - 1
+
+    distance = 1.0
+    while distance < 1e30 and not too_far(distance):
+        distance *= 4
+    while distance > 1e-30 and too_far(distance):
+        distance /= 4
+    return distance

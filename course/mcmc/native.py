@@ -1,0 +1,86 @@
+"""Compiled functions that are called by their address.
+
+numba compiles a sampler anew for each function that is passed to it. An address is only a number,
+so one compiled sampler serves every model. All such functions have the same C signature:
+
+    double function(double *x, int64 x_size, double *out, int64 out_size, int64 *data)
+"""
+
+import ctypes
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from course.mcmc.jit import OPTIONS, caching
+
+Pointer = Any
+
+_array = (types.CPointer(types.float64), types.int64)
+SIGNATURE = types.float64(*_array, *_array, types.CPointer(types.int64))
+
+_c_array = (ctypes.POINTER(ctypes.c_double), ctypes.c_int64)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_double, *_c_array, *_c_array, ctypes.c_void_p)
+
+# No exception can cross a C call. A function returns this value instead, and the run stops.
+FAILED = np.inf
+
+
+class Native:
+    """Decorates a function with the signature above; it is compiled when first needed."""
+
+    holds_gil = False
+    error: BaseException | None = None
+
+    def __init__(self, function: Callable[..., float], *, cache: bool = True) -> None:
+        self._function = function
+        self._cache = cache
+
+    @cached_property
+    def address(self) -> int:
+        with caching() as possible:
+            compile_ = numba.cfunc(SIGNATURE, cache=possible and self._cache, **OPTIONS)
+            self._code = compile_(self._function)
+        return self._code.address
+
+
+class Interpreted(Native):
+    """The same for a function that stays plain Python. It keeps the exception that stopped it."""
+
+    holds_gil = True
+
+    @cached_property
+    def address(self) -> int:
+        def guarded(*arguments: Any) -> float:
+            if isinstance(self.error, KeyboardInterrupt):
+                return FAILED
+            try:
+                return self._function(*arguments)
+            except BaseException as error:
+                self.error = error
+                return FAILED
+
+        self._code = _Callback(guarded)
+        return ctypes.cast(self._code, ctypes.c_void_p).value or 0
+
+
+@intrinsic
+def call(typing: Any, address: Any, x: Any, out: Any, data: Any) -> Any:
+    """In compiled code, call the function at `address` on the arrays `x` and `out`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        x_array = context.make_array(x)(context, builder, arguments[1])
+        out_array = context.make_array(out)(context, builder, arguments[2])
+        function_type = context.get_function_pointer_type(
+            types.ExternalFunctionPointer(SIGNATURE, get_pointer=None)
+        )
+        function = builder.inttoptr(arguments[0], function_type)
+        table = builder.inttoptr(arguments[3], context.get_value_type(SIGNATURE.args[-1]))
+        arrays = [x_array.data, x_array.nitems, out_array.data, out_array.nitems]
+        return builder.call(function, [*arrays, table])
+
+    return types.float64(types.int64, x, out, types.int64), generate

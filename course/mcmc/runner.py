@@ -1,0 +1,107 @@
+"""Run a sampler's chains on threads, while the caller's thread shows progress and hears Stop."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from course.mcmc import starts
+from course.mcmc.chains import Chains
+from course.mcmc.frame import Frame
+from course.mcmc.plan import Plan
+from course.mcmc.target import Density, Target
+
+QUIET_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """One chain's work. The sampler fills `burnin` and `draws`, and counts iterations in `done`."""
+
+    density: Density
+    plan: Plan
+    rng: np.random.Generator
+    start: np.ndarray
+    burnin: np.ndarray
+    draws: np.ndarray
+    done: np.ndarray
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a chain reports besides its draws."""
+
+    acceptance: np.ndarray  # a rate for each block
+    record: Any
+
+
+class Sampler(Protocol):
+    target: Target
+    frame: Frame
+
+    def run_chain(self, job: Job) -> Outcome: ...
+
+
+def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
+    """Sample. Chains beyond `given_starts` begin at random, far round the first of them."""
+    target = sampler.target
+    generators = plan.generators()
+    chain_starts = list(given_starts)
+    for rng in generators[len(given_starts) :]:
+        chain_starts.append(starts.disperse(target, given_starts[0], sampler.frame, rng))
+
+    size, density = len(target.names), target.density()
+    burnin = np.empty((plan.chains, plan.burnin, size))
+    draws = np.empty((plan.chains, plan.draws, size))
+    # A row is a cache line wide, so that threads do not fight over their counters.
+    done = np.zeros((plan.chains, 16), np.int64)
+    jobs = [
+        Job(density, plan, rng, chain_starts[i].copy(), burnin[i], draws[i], done[i])
+        for i, rng in enumerate(generators)
+    ]
+    outcomes = _run_on_threads(sampler, jobs)
+    return Chains(
+        names=list(target.names),
+        draws=draws,
+        burnin_draws=burnin,
+        starts=np.array(chain_starts),
+        thin=plan.thin,
+        seed=plan.seed,
+        acceptance=np.array([outcome.acceptance for outcome in outcomes]),
+    )
+
+
+def _run_on_threads(sampler: Sampler, jobs: list[Job]) -> list[Outcome]:
+    def run_chain(job: Job) -> Outcome:
+        with np.errstate(all="ignore"):  # a student's log(-1) is a rejected proposal
+            return sampler.run_chain(job)
+
+    plan, density = jobs[0].plan, jobs[0].density
+    threads = 1 if sampler.target.function.holds_gil else plan.threads
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="chain")
+    try:
+        futures = [pool.submit(run_chain, job) for job in jobs]
+        _wait(futures, jobs)
+        sampler.target.raise_if_failed(density)
+        return [future.result() for future in futures]
+    finally:
+        density.stop[0] = 1
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _wait(futures: list[Future[Outcome]], jobs: list[Job]) -> None:
+    """Wait in short spells: on Windows, Stop cannot break into a long one."""
+    plan, spell = jobs[0].plan, 0.1
+
+    def running() -> bool:
+        return bool(wait(futures, spell).not_done)
+
+    if not all(running() for _ in range(round(QUIET_SECONDS / spell))):
+        return
+    from tqdm.auto import tqdm
+
+    total = plan.chains * plan.iterations
+    with tqdm(desc="Sampling", total=total, leave=False, disable=not plan.progress) as bar:
+        while running():
+            bar.update(sum(int(job.done[0]) for job in jobs) - bar.n)

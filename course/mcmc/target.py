@@ -1,0 +1,90 @@
+"""A target: the log density that a sampler draws from."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from course import errors
+from course.mcmc.jit import compiled, inner
+from course.mcmc.native import FAILED, Native, call
+
+
+class Density(NamedTuple):
+    """A target in the form that compiled code takes."""
+
+    function: int
+    data: int
+    has_gradient: bool
+    lower: np.ndarray
+    upper: np.ndarray
+    stop: np.ndarray  # one flag, shared by a run's chains: once it is set, they all end
+    failed_at: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A log density, up to a constant, of parameters that each lie between two bounds."""
+
+    function: Native
+    names: tuple[str, ...]
+    lower: np.ndarray
+    upper: np.ndarray
+    has_gradient: bool = False
+
+    def density(self) -> Density:
+        """A handle for one run. It is valid only as long as this target is kept."""
+        stop, failed_at = np.zeros(1, np.int64), np.full(len(self.names), np.nan)
+        address = self.function.address
+        return Density(address, 0, self.has_gradient, self.lower, self.upper, stop, failed_at)
+
+    def log_density(self, points: np.ndarray) -> np.ndarray:
+        """The log density at each row of `points`; minus infinity where the density is zero."""
+        rows = np.array(points, dtype=float, order="C").reshape(-1, len(self.names))
+        values, density = np.empty(len(rows)), self.density()
+        with np.errstate(all="ignore"):
+            _evaluate_rows(density, rows, values)
+        self.raise_if_failed(density)
+        return values.reshape(np.shape(points)[:-1])
+
+    def raise_if_failed(self, density: Density) -> None:
+        """Turn a failure inside compiled code back into an exception."""
+        if np.isnan(density.failed_at).all():
+            return
+        error, self.function.error = self.function.error, None
+        if isinstance(error, KeyboardInterrupt | errors.InputError):
+            raise error
+        what = f"raised {error!r}" if error else "was +inf, or raised an exception,"
+        raise errors.InputError(
+            f"The log density {what} at {self.describe(density.failed_at)}. If the parameters "
+            "cannot take such values, return -np.inf there, or pass bounds=."
+        ) from error
+
+    def describe(self, x: np.ndarray) -> str:
+        """A point, as it appears in a message."""
+        return ", ".join(f"{name} = {value:g}" for name, value in zip(self.names, x, strict=True))
+
+
+@inner
+def evaluate(density: Density, x: np.ndarray, gradient: np.ndarray) -> float:
+    """log p(x). A target that knows its gradient also fills `gradient`, unless that is empty.
+
+    This is the one place where NaN comes to mean "zero density".
+    """
+    if density.stop[0]:
+        return -np.inf
+    for j in range(x.size):
+        if not density.lower[j] < x[j] < density.upper[j]:
+            return -np.inf
+    log_p = call(density.function, x, gradient, density.data)
+    if log_p == FAILED:
+        density.stop[0] = 1
+        for j in range(x.size):
+            density.failed_at[j] = x[j]
+    return log_p if log_p < np.inf else -np.inf
+
+
+@compiled
+def _evaluate_rows(density: Density, rows: np.ndarray, values: np.ndarray) -> None:
+    for i in range(values.size):
+        values[i] = evaluate(density, rows[i], values[:0])
