@@ -1,0 +1,1 @@
+"""The course as folders of notebooks."""
