@@ -52,12 +52,12 @@ def cache_folder() -> Path | None:
 def caching() -> Iterator[bool]:
     """Point numba at our folder, leaving it as it was for the user's own functions."""
     with _config_lock:
-        folder, users_folder = cache_folder(), numba.config.CACHE_DIR  # type: ignore[attr-defined]
-        numba.config.CACHE_DIR = str(folder or users_folder)  # type: ignore[attr-defined]
+        folder, users_folder = cache_folder(), numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder or users_folder)
         try:
             yield folder is not None
         finally:
-            numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+            numba.config.CACHE_DIR = users_folder
 
 
 def compiled(function: Callable[..., Any]) -> Any:
