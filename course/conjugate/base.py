@@ -1,0 +1,213 @@
+"""What the conjugate families share: a prior, the data seen since, and what follows from the two."""
+
+import copy
+import math
+from abc import abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from course import errors
+from course.conjugate import display
+from course.conjugate.posterior import Posterior, plain
+from course.conjugate.quantity import Quantity, points
+from course.conjugate.records import Frequentist, Statistics, Weights, p_value
+from course.errors import ImproperError, InputError, UndefinedError
+
+
+class Conjugate(Posterior):
+    """An immutable prior or posterior. `update` returns a new one of the same family.
+
+    A family declares the class attributes below and fills in the abstract methods.
+    """
+
+    title: ClassVar[str]
+    story: ClassVar[str]  # the sampling distribution and the prior, in symbols
+    hyperparameters: ClassVar[tuple[Quantity, ...]]  # the constructor's arguments that data change
+    known: ClassVar[tuple[Quantity, ...]] = ()  # and those that they do not
+    observation: ClassVar[Quantity]
+    statistics: ClassVar[tuple[Quantity, ...]]  # keywords of `update`, and attributes of `data`
+    update_rules: ClassVar[dict[str, str]]  # for display: templates over `prior` and `data`
+
+    data: Any
+    _start: dict[str, float]
+    _now: dict[str, float]
+
+    def __init__(self, no_data: Statistics, **values: Any) -> None:
+        start = {q.name: q.check(values[q.name]) for q in self.hyperparameters + self.known}
+        vars(self).update(_start=start, data=no_data)
+        self._hold(start)
+
+    def _hold(self, values: dict[str, float]) -> None:
+        # NormalMean's `mean` and `var` must stay methods.
+        attributes = {name: x for name, x in values.items() if not hasattr(Conjugate, name)}
+        vars(self).update(attributes, _now=values)
+
+    def _with(self, data: Statistics) -> Self:
+        """The same prior after `data`. Always starting from the prior keeps rounding small."""
+        model = copy.copy(self)
+        vars(model)["data"] = data
+        changed = model._posterior(**self._start) if data else {}
+        if not all(map(math.isfinite, changed.values())):
+            raise InputError("These numbers overflow when summed. Give them in a larger unit.")
+        model._hold(self._start | changed)
+        return model
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"A model cannot be changed. Make a new {type(self).__name__}.")
+
+    def __eq__(self, other: Any) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((*self._start.values(), self.data))
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={value:.12g}" for name, value in self._now.items())
+        return f"{type(self).__name__}({values})"
+
+    def _repr_html_(self) -> str:
+        return display.html(self)
+
+    @property
+    def hyper(self) -> dict[str, float]:
+        """The current values of the constructor's arguments."""
+        return dict(self._now)
+
+    @property
+    def prior(self) -> Self:
+        """The model before any update."""
+        return self._with(type(self.data)())
+
+    def formulas(self) -> list[str]:
+        """The update in symbols and in numbers, such as "α* = α + k = 1 + 9 = 10"."""
+        return display.formulas(self)
+
+    def estimate(self, parameter: str | None = None) -> float:
+        """The maximum likelihood estimate from the data alone."""
+        name = self.parameter(parameter).name
+        if not self.data:
+            raise UndefinedError("There are no data to estimate from. Call update() first.")
+        try:
+            return float(self._estimate(name))
+        except ZeroDivisionError:
+            raise UndefinedError(
+                f"The likelihood of {self.data} has no maximum in {name}. Add more data."
+            ) from None
+
+    def likelihood(self, x: Any, parameter: str | None = None) -> Any:
+        """The likelihood at `x`, scaled to peak at 1. Any other parameter is maximised out."""
+        x, declared = points("x", x), self.parameter(parameter)
+        possible = declared.allows(x) & np.isfinite(x)
+        if not self.data:
+            return plain(possible.astype(float))
+        best = np.float64(self.estimate(parameter))
+        with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+            peak = self._log_likelihood(best, declared.name)
+            curve = self._log_likelihood(np.where(possible, x, best), declared.name)
+        if not np.isfinite(peak):
+            raise UndefinedError(f"The likelihood of {self.data} is unbounded. Add more data.")
+        return plain(np.where(possible, np.exp(curve - peak), 0.0))
+
+    def log_marginal_likelihood(self) -> float:
+        """log p(x₁, …, xₙ) of all the data seen since the prior, in the order observed."""
+        return self._checked_log_evidence() + (self._log_constant() if self.data else 0.0)
+
+    def _checked_log_evidence(self) -> float:
+        if not self.prior.is_proper:
+            raise ImproperError(
+                f"The prior {self.prior!r} is improper, so the marginal likelihood holds an "
+                f"arbitrary constant. Use a prior with {self.proper_when}."
+            )
+        return float(self._log_evidence(**self._start)) if self.data else 0.0
+
+    def weights(self) -> Weights:
+        """The posterior mean as a weighted average of the prior mean and the ML estimate."""
+        self.mean()  # raises if there is no mean to split
+        estimate = self.estimate()
+        prior_mean, prior_size, data_size = self._split(**self._start)
+        size = prior_size + data_size
+        return Weights(prior_mean, estimate, prior_size / size, data_size / size)
+
+    def frequentist(
+        self,
+        level: float = 0.95,
+        *,
+        null: float | None = None,
+        alternative: str = "two-sided",
+        parameter: str | None = None,
+    ) -> Frequentist:
+        """The estimate, confidence interval and test of `null` from the data, ignoring the prior."""
+        tail, declared = (1 - errors.level(level)) / 2, self.parameter(parameter)
+        errors.one_of("alternative", alternative, ["two-sided", "less", "greater"])
+        null = None if null is None else declared.check(null, "null")
+        return self._frequentist(declared.name, tail, null, alternative)
+
+    def _frequentist(
+        self, name: str, tail: float, null: float | None, alternative: str
+    ) -> Frequentist:
+        estimate = self.estimate(name)
+        method, (low, high) = self._confidence(name, tail)
+        p = None if null is None else p_value(alternative, *self._test(name, null))
+        return Frequentist(estimate, (float(low), float(high)), p, method)
+
+    @classmethod
+    @abstractmethod
+    def improper(cls, *args: Any, **known: Any) -> Self:
+        """The prior that adds no information of its own."""
+
+    @classmethod
+    def jeffreys(cls, *args: Any, **known: Any) -> Self:
+        """Jeffreys' prior, which in this family is the same as `improper`."""
+        return cls.improper(*args, **known)
+
+    @classmethod
+    @abstractmethod
+    def from_interval(cls, *args: Any, **options: Any) -> Self:
+        """The prior whose equal-tailed interval is the one given."""
+
+    @abstractmethod
+    def update(self, *args: Any, **statistics: Any) -> Self:
+        """The posterior after more data, given raw or as sufficient statistics."""
+
+    @abstractmethod
+    def predictive(self, *args: Any, **options: Any) -> Any:
+        """The distribution of new data, averaged over the parameters."""
+
+    @abstractmethod
+    def sampling_distribution(self, *args: Any, **options: Any) -> Any:
+        """The distribution of new data at given values of the parameters."""
+
+    # The next three take the prior's hyperparameters by name.
+
+    @abstractmethod
+    def _posterior(self, *args: Any, **prior: Any) -> dict[str, float]:
+        """The hyperparameters after `data`."""
+
+    @abstractmethod
+    def _log_evidence(self, *args: Any, **prior: Any) -> float:
+        """The log marginal likelihood, less `_log_constant`."""
+
+    @abstractmethod
+    def _split(self, *args: Any, **prior: Any) -> tuple[float | None, float, float]:
+        """The prior mean, and the sizes of the prior and the data in a common unit."""
+
+    def _log_constant(self) -> float:
+        """The part of the log likelihood that involves neither parameter nor prior."""
+        return 0.0
+
+    @abstractmethod
+    def _log_likelihood(self, x: Any, name: str) -> Any:
+        """The log likelihood, less `_log_constant`."""
+
+    @abstractmethod
+    def _estimate(self, name: str) -> float:
+        """The maximum of the likelihood."""
+
+    @abstractmethod
+    def _confidence(self, name: str, tail: float) -> tuple[str, tuple[float, float]]:
+        """The name of an exact method, and its confidence interval."""
+
+    @abstractmethod
+    def _test(self, name: str, null: float) -> tuple[float, float]:
+        """The p-values against a parameter less than `null`, and greater."""

@@ -1,0 +1,56 @@
+"""Priors from an interval: the hyperparameters that put a stated probability in each tail."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from scipy import optimize, special
+
+from course import errors
+from course.conjugate.quantity import Quantity
+from course.errors import InputError
+
+
+def checked(parameter: Quantity, low: Any, high: Any, level: Any) -> tuple[float, float, float]:
+    """The two ends, and the probability beyond each."""
+    low, high = parameter.check(low, "low"), parameter.check(high, "high")
+    if low >= high:
+        raise InputError(f"low must be below high, but they are {low:g} and {high:g}.")
+    if low == parameter.low or high == parameter.high:
+        raise InputError(
+            f"The interval ({low:g}, {high:g}) touches a limit of {parameter.name}, which leaves "
+            "no room for a tail. Move that end a little inwards."
+        )
+    return low, high, (1 - errors.level(level)) / 2
+
+
+def beta(low: float, high: float, tail: float) -> tuple[float, float]:
+    """The α and β with these two quantiles."""
+
+    def beta_for(alpha: float) -> float:
+        return _root(lambda b: special.betainc(alpha, b, low) - tail)
+
+    # With the lower quantile held, a larger α narrows the distribution.
+    alpha = _root(lambda a: tail - special.betaincc(a, beta_for(a), high))
+    return alpha, beta_for(alpha)
+
+
+def gamma(low: float, high: float, tail: float) -> tuple[float, float]:
+    """The shape and rate with these two quantiles. Their ratio depends on the shape alone."""
+    shape = _root(
+        lambda a: special.gammaincinv(a, tail) - special.gammainccinv(a, tail) * low / high
+    )
+    return shape, float(special.gammainccinv(shape, tail)) / high
+
+
+def _root(rising: Callable[[float], float]) -> float:
+    """Where a function of a positive number turns from negative to positive, searching from 1."""
+
+    def on_log_scale(t: float) -> float:
+        return rising(math.exp(t))
+
+    step = -1 if rising(1) > 0 else 1
+    for t in range(step, 100 * step, step):
+        if step * on_log_scale(t) >= 0:
+            return math.exp(optimize.brentq(on_log_scale, t - step, t, xtol=1e-14))
+    raise InputError("This interval is too narrow or too wide to match. Use a less extreme one.")
