@@ -1,4 +1,4 @@
-"""What the conjugate families share: a prior, the data seen since, and what follows from the two."""
+"""What the conjugate families share: a prior, the data seen since, and what follows."""
 
 import copy
 import math
@@ -117,7 +117,7 @@ class Conjugate(Posterior):
         if not self.prior.is_proper:
             raise ImproperError(
                 f"The prior {self.prior!r} is improper, so the marginal likelihood holds an "
-                f"arbitrary constant. Use a prior with {self.proper_when}."
+                f"arbitrary constant. Use a prior in which {self.proper_when}."
             )
         return float(self._log_evidence(**self._start)) if self.data else 0.0
 
@@ -137,7 +137,7 @@ class Conjugate(Posterior):
         alternative: str = "two-sided",
         parameter: str | None = None,
     ) -> Frequentist:
-        """The estimate, confidence interval and test of `null` from the data, ignoring the prior."""
+        """The estimate, confidence interval and test of `null` from the data alone."""
         tail, declared = (1 - errors.level(level)) / 2, self.parameter(parameter)
         errors.one_of("alternative", alternative, ["two-sided", "less", "greater"])
         null = None if null is None else declared.check(null, "null")

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
+from course.conjugate.quantity import Quantity
 from course.errors import InputError
+
+SIZE = Quantity("n", "n", "number of observations", low=0, whole=True)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,15 @@ def is_raw(data: Any, **statistics: Any) -> bool:
     if data is None and not all(given):
         raise InputError(f"Give the raw data, or else {usage}.")
     return data is not None
+
+
+def sample_size(n: Any, **statistics: Any) -> int:
+    """The checked size of a summarised sample, which can be 0 only if its statistics are."""
+    size = int(SIZE.check(n))
+    for name, value in statistics.items():
+        if size == 0 and value != 0:
+            raise InputError(f"n is 0, so {name} must be 0 too, but it is {value}. Check n.")
+    return size
 
 
 class Weights(NamedTuple):
