@@ -1,0 +1,1 @@
+"""Matplotlib figures from arrays and distributions. Static plots and widgets share the panels."""

@@ -1,0 +1,33 @@
+"""Axis limits that hold still while data change, yet never lose the data."""
+
+import math
+from enum import Enum
+
+from matplotlib.axis import Axis
+
+Span = tuple[float, float]
+
+
+class Hold(Enum):
+    """How firmly an axis holds still: the least share of it that the data may fill."""
+
+    NONE = math.inf  # a first or only drawing
+    RESTING = 0.4
+    DRAGGING = 0.05
+
+
+def frame(
+    axis: Axis, needed: Span, hold: Hold, margin: float, within: Span = (-math.inf, math.inf)
+) -> Span:
+    """Keep the limits if they still show `needed` well; else fit them, and return them."""
+    low, high = needed
+    left, right = axis.get_view_interval()
+    if left <= low and high <= right and high - low >= hold.value * (right - left):
+        return left, right
+    if hold is Hold.DRAGGING:
+        margin += 0.5  # the data are on the move, so leave room for where they are going
+    width = high - low or abs(high) * 0.1 or 1.0
+    limits = max(low - margin * width, within[0]), min(high + margin * width, within[1])
+    if limits != (left, right):
+        axis.axes.set(**{f"{axis.axis_name}lim": limits})  # type: ignore[attr-defined]
+    return limits

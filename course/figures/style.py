@@ -1,0 +1,76 @@
+"""One look for every picture. It is set on each figure, so a user's rcParams stay theirs."""
+
+import io
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+# Okabe and Ito's colour-blind-safe palette. The three curves also differ in their dashes.
+PRIOR: dict[str, Any] = {"color": "#D55E00", "linestyle": (0, (5, 2)), "linewidth": 1.8}
+LIKELIHOOD: dict[str, Any] = {"color": "#009E73", "linestyle": (0, (1, 1.2)), "linewidth": 2.0}
+POSTERIOR: dict[str, Any] = {"color": "#0072B2", "linestyle": "-", "linewidth": 2.2}
+SHADE = "#C2DDED"
+CHAINS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+INK = "#222222"
+PAPER = "white"  # opaque, so that a picture reads the same in a dark theme
+FONT_SIZE = 10
+DPI = 96  # one dot is one CSS pixel
+
+
+class Picture(Figure):
+    """A matplotlib figure that shows itself in a notebook without pyplot."""
+
+    def __init__(self, width: int, height: int, **options: Any) -> None:
+        super().__init__(figsize=(width / DPI, height / DPI), dpi=DPI, facecolor=PAPER, **options)
+        self.description = "A figure."
+
+    def __repr__(self) -> str:
+        return self.description
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
+        png = io.BytesIO()
+        self.savefig(png, format="png", dpi=2 * DPI, facecolor=PAPER)
+        return png.getvalue(), self.display_metadata()
+
+    def display_metadata(self) -> dict[str, Any]:
+        """What tells a notebook to show a double-density image at its proper size."""
+        return {"width": round(self.get_figwidth() * DPI), "alt": self.description}
+
+
+def dress(axes: Axes, xlabel: str, ylabel: str) -> None:
+    """Label the axes. Labels may hold users' names, in which `$` is only a dollar sign."""
+    axes.set_xlabel(xlabel, color=INK, fontsize=FONT_SIZE, parse_math=False)
+    axes.set_ylabel(ylabel, color=INK, fontsize=FONT_SIZE, parse_math=False)
+    axes.set_facecolor(PAPER)
+    axes.set_autoscale_on(False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(INK)
+    axes.tick_params(colors=INK, labelsize=FONT_SIZE - 1)
+    axes.ticklabel_format(scilimits=(-3, 5))
+    # Text is the slowest thing to draw, so ticks are few.
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+
+
+def legend(axes: Axes, entries: dict[str, Artist]) -> None:
+    """A legend in one row above the axes, where no curve can run into it."""
+    old = axes.get_legend()
+    if old and [text.get_text() for text in old.get_texts()] == list(entries):
+        return
+    axes.legend(
+        entries.values(),
+        entries.keys(),
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=len(entries),
+        frameon=False,
+        fontsize=FONT_SIZE - 1,
+        labelcolor=INK,
+        borderaxespad=0.1,
+        columnspacing=1.0,
+        handlelength=1.7,
+        handletextpad=0.4,
+    )

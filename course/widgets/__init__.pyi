@@ -1,0 +1,2 @@
+from .beta_binomial import conjugate as conjugate
+from .tuning import mcmc_lab as mcmc_lab

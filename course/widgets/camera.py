@@ -1,0 +1,52 @@
+"""Turn one long-lived figure into image after image, redrawing only what moves."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import RendererAgg
+from PIL import Image
+
+from course.figures.style import DPI, Picture
+
+
+class Camera:
+    """Keeps the still part of a picture (axes, ticks, text) as pixels, at each density."""
+
+    def __init__(self, picture: Picture, moving: Iterable[Artist]) -> None:
+        self._picture = picture
+        self._moving = list(moving)
+        self._backdrops: dict[int, tuple[RendererAgg, Any]] = {}
+        for artist in self._moving:
+            artist.set_animated(True)
+
+    def shoot(self, density: int) -> Image.Image:
+        """The picture as it is now, with `density` dots to a CSS pixel."""
+        # Matplotlib marks a figure stale when anything but an animated artist changes.
+        if self._picture.stale:
+            self._backdrops.clear()
+        self._picture.set_dpi(density * DPI)
+        if density not in self._backdrops:
+            self._backdrops[density] = self._draw_backdrop()
+        renderer, backdrop = self._backdrops[density]
+        renderer.restore_region(backdrop)
+        for artist in self._moving:
+            artist.draw(renderer)
+        self._picture.stale = False
+        return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
+
+    def _draw_backdrop(self) -> tuple[RendererAgg, Any]:
+        width, height = self._picture.bbox.size
+        renderer = RendererAgg(round(width), round(height), self._picture.dpi)
+        self._picture.draw(renderer)
+        return renderer, renderer.copy_from_bbox(self._picture.bbox)
+
+
+def encode(image: Image.Image, format: str) -> bytes:
+    """JPEG is several times quicker to write, which suits a drag; PNG is exact."""
+    options = {"jpeg": {"quality": 92, "subsampling": 0}, "png": {"compress_level": 3}}
+    file = io.BytesIO()
+    image.save(file, format, **options[format])
+    return file.getvalue()

@@ -1,0 +1,189 @@
+"""What every explorer shares: controls on the left; a picture and its numbers on the right.
+
+A move is answered at once with a quick frame, inside the callback. The browser sends a control's
+next value only when the kernel has dealt with the last, and drops those in between, so a fast
+drag builds no backlog. When the hand stops, a timer refits the axes and sends a sharp frame.
+"""
+
+import base64
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any, Generic, TypeVar
+
+import ipywidgets
+from matplotlib.artist import Artist
+
+from course import errors
+from course.figures.limits import Hold
+from course.figures.style import Picture
+from course.widgets import markup
+from course.widgets.camera import Camera, encode
+from course.widgets.screen import Screen
+
+Result = TypeVar("Result")
+
+PICTURE_WIDTH = 570  # with the controls, it fits beside the file browser on a 1280-pixel screen
+REST_SECONDS = 0.35
+SHARP = 2
+
+
+class Explorer(ipywidgets.VBox, Generic[Result]):
+    """A subclass makes its panels and controls, and writes the five methods below."""
+
+    def compute(self, **settings: Any) -> Result:
+        """The model or chains for the controls' values."""
+        raise NotImplementedError
+
+    def draw(self, result: Result, hold: Hold) -> None:
+        """Give the panels their data."""
+        raise NotImplementedError
+
+    def report(self, result: Result) -> str:
+        """The numbers under the picture, made with `markup`."""
+        raise NotImplementedError
+
+    def describe(self, result: Result) -> str:
+        """The picture in words."""
+        raise NotImplementedError
+
+    def snippet(self, **settings: Any) -> str:
+        """Code that reproduces the view."""
+        raise NotImplementedError
+
+    def __init__(
+        self, picture: Picture, moving: Iterable[Artist], groups: Mapping[str, Mapping[str, Any]]
+    ) -> None:
+        """`groups` maps each heading to its controls, by the names that `compute` takes."""
+        self.picture = picture
+        self.controls = {name: c for group in groups.values() for name, c in group.items()}
+        self.settings: dict[str, Any] = {}
+        self._camera = Camera(picture, moving)
+        # Callbacks, cells and the timer each run on their own thread.
+        self._lock = threading.RLock()
+        self._timer: threading.Timer | None = None
+        self._setting_several = False
+        self._result: Result | None = None
+        self._problem = ""
+        super().__init__(self._lay_out(groups))
+        self.add_class("course-explorer")
+        for control in self.controls.values():
+            control.observe(lambda change: self._refresh(Hold.DRAGGING), "value")
+        self.show_code.observe(lambda change: self._write_code(), "value")
+        self._refresh(Hold.NONE)
+
+    @property
+    def result(self) -> Result:
+        with self._lock:
+            if self._result is None:
+                raise errors.InputError(self._problem)
+            return self._result
+
+    @property
+    def code(self) -> str:
+        """What "show as code" shows."""
+        return self.snippet(**self.settings)
+
+    def set(self, **settings: Any) -> None:
+        """Move any of the controls, and redraw once."""
+        for name in settings:
+            errors.one_of("The control", name, self.controls)
+        with self._lock:
+            self._setting_several = True
+            try:
+                for name, control in self.controls.items():
+                    if name in settings:
+                        control.value = settings[name]
+            finally:
+                self._setting_several = False
+                self._refresh(Hold.RESTING)
+
+    def settle(self) -> None:
+        """Refit the axes and send the sharp frame, as happens when the hand stops."""
+        with self._lock:
+            self._cancel_timer()
+            settings = self.settings
+            if self._problem:
+                return
+            try:
+                self.draw(self.result, Hold.RESTING)
+                shot = self._camera.shoot(SHARP)
+            except Exception as error:
+                self._fail(error)
+                return
+        png = encode(shot, "png")  # slow, so a new move must not have to wait for it
+        with self._lock:
+            if self.settings is settings:
+                self.image.show(png, "png", self.picture.description)
+
+    def close(self) -> None:
+        self._cancel_timer()
+        super().close()
+
+    def __repr__(self) -> str:
+        return self._problem or self.picture.description
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Add a plain picture, which is what a saved notebook shows where there is no kernel."""
+        with self._lock:
+            self.settle()
+            bundle = super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
+            if self._problem:
+                return bundle, {}
+            bundle["image/png"] = base64.b64encode(self.image.value).decode()
+            return bundle, {"image/png": self.picture.display_metadata()}
+
+    def _lay_out(self, groups: Mapping[str, Mapping[str, Any]]) -> list[ipywidgets.Widget]:
+        self.image = Screen()
+        self.readout = ipywidgets.HTML()
+        self.show_code = ipywidgets.Checkbox(description="show as code", indent=False)
+        self.show_code.layout.width = "auto"
+        self.listing = ipywidgets.HTML()
+        left = []
+        for title, group in groups.items():
+            left += [ipywidgets.HTML(markup.heading(title)), *group.values()]
+        right = {"flex": "1 1 440px", "max_width": f"{PICTURE_WIDTH}px"}
+        columns = [
+            ipywidgets.VBox([*left, self.show_code], layout={"margin": "0 8px 0 0"}),
+            ipywidgets.VBox([self.image, self.readout], layout=right),
+        ]
+        return [
+            ipywidgets.HTML(markup.STYLE_SHEET, layout={"display": "none"}),
+            ipywidgets.HBox(columns, layout={"flex_flow": "row wrap"}),
+            self.listing,
+        ]
+
+    def _refresh(self, hold: Hold) -> None:
+        with self._lock:
+            settings = {name: control.value for name, control in self.controls.items()}
+            if self._setting_several or settings == self.settings:
+                return
+            self._cancel_timer()
+            self.settings, self._result, self._problem = settings, None, ""
+            try:
+                self._result = self.compute(**settings)
+                self._show(self._result, hold)
+            except Exception as error:  # raised from a callback, it would never be seen
+                self._fail(error)
+            self._write_code()
+
+    def _show(self, result: Result, hold: Hold) -> None:
+        self.draw(result, hold)
+        self.picture.description = self.describe(result)
+        self.image.show(encode(self._camera.shoot(1), "jpeg"), "jpeg", self.picture.description)
+        self.readout.value = self.report(result)
+        self._timer = threading.Timer(REST_SECONDS, self.settle)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _fail(self, error: Exception) -> None:
+        expected = isinstance(error, errors.InputError | errors.UndefinedError)
+        self._problem = str(error) if expected else f"{type(error).__name__}: {error}"
+        self.image.clear()
+        self.readout.value = markup.alert(self._problem)
+
+    def _write_code(self) -> None:
+        self.listing.value = markup.code(self.code) if self.show_code.value else ""
+
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
