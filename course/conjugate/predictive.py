@@ -25,7 +25,7 @@ class _BetaBinomial(type(stats.betabinom)):  # type: ignore[misc]
                 "Predict fewer trials, or estimate it from draws with .rvs()."
             )
         blocks = np.array_split(np.arange(k + 1), int(k) // 100_000 + 1)
-        return sum(self._pmf(block, *shapes).sum() for block in blocks)
+        return min(1.0, sum(self._pmf(block, *shapes).sum() for block in blocks))
 
     def _sf(self, k: Any, n: Any, a: Any, b: Any) -> Any:
         return self._cdf(n - np.floor(k) - 1, n, b, a)  # count the failures

@@ -25,8 +25,12 @@ class Statistics:
         """Whether both could come from the same data, allowing for rounding in sums."""
         names = [field.name for field in fields(self) if field.compare]
         return type(other) is type(self) and all(
-            math.isclose(getattr(self, name), getattr(other, name), rel_tol=1e-12) for name in names
+            _agree(getattr(self, name), getattr(other, name)) for name in names
         )
+
+
+def _agree(first: float, second: float) -> bool:
+    return first == second if isinstance(first, int) else math.isclose(first, second, rel_tol=1e-12)
 
 
 def is_raw(data: Any, **statistics: Any) -> bool:
