@@ -1,0 +1,75 @@
+"""What a student holds while working an assignment."""
+
+from typing import Any
+
+from numpy.random import RandomState
+
+from course import errors
+from course.exercises import assignments, identity
+from course.exercises.questions import Question
+from course.exercises.reading import WrongAnswerError
+
+
+class Assignment:
+    """One student's copy of an assignment: their personal numbers, and checks of their answers.
+
+    While nbgrader grades, the id is the name of the submission's folder. At other times it is
+    `student` or, if that is not filled in, the JupyterHub login.
+    """
+
+    def __init__(self, name: str, student: str | int = identity.PLACEHOLDER) -> None:
+        self._questions = assignments.questions(name)
+        self.name = name
+        self.student = _identify(student)
+
+    @property
+    def questions(self) -> list[str]:
+        """The names that `check` takes."""
+        return list(self._questions)
+
+    def data(self, question: str) -> dict[str, Any]:
+        """This student's numbers for a question: the same on every machine, every time."""
+        draw = self._find(question).data
+        if draw is None:
+            personal = [repr(name) for name, other in self._questions.items() if other.data]
+            raise errors.InputError(
+                f"{question!r} has no personal numbers: all that it needs is in its text. "
+                f"These have them: {', '.join(personal)}."
+            )
+        return draw(self._stream(question))
+
+    def check(self, question: str, answer: Any) -> None:
+        """Say that the answer is right, or raise `WrongAnswerError` with a hint."""
+        try:
+            self._find(question).judge(answer, self._stream(question))
+        except WrongAnswerError as error:
+            hint = str(error)
+        else:
+            print(f"{question}: right.")
+            return
+        # Raised afresh, so that the traceback has no frame that holds the right answer.
+        raise WrongAnswerError(f"{question}: not yet. {hint}")
+
+    def _find(self, question: str) -> Question:
+        return self._questions[errors.one_of("The question", question, self._questions)]
+
+    def _stream(self, question: str) -> RandomState:
+        return identity.stream(self.student, self.name, question)
+
+    def __repr__(self) -> str:
+        return f"Assignment({self.name!r}, student={self.student!r})"
+
+
+def _identify(student: str | int) -> str:
+    if graded := identity.being_graded():
+        typed = identity.normalise(str(student).strip() or identity.PLACEHOLDER)
+        if typed not in (graded, identity.PLACEHOLDER):
+            print(f"For the teacher: worked under the id {typed!r}, but handed in by {graded!r}.")
+        return graded
+    typed = identity.normalise(student)
+    if typed != identity.PLACEHOLDER:
+        return typed
+    if login := identity.hub_login():
+        return login
+    print('These are practice numbers. To get your own, put your id in student="...".')
+    return identity.PLACEHOLDER

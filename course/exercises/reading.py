@@ -1,0 +1,82 @@
+"""Turn whatever a student hands in into numbers, or say what is wrong with its form."""
+
+import numbers
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+from course import errors
+
+UNANSWERED = "There is no answer yet. Fill in the cell above, run it, then check again."
+DECIMAL_COMMA = "Python needs a decimal point: it reads 1,5 as two numbers, so write 1.5."
+PERCENTAGE = "That looks like a percentage. Give a proportion: write 0.5 for 50%."
+
+
+class WrongAnswerError(ValueError):
+    """An answer is not right. The message is a hint, and never holds the right answer."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython shows this in place of the traceback, which would bury the hint.
+        return [str(self)]
+
+
+def require_answer(answer: Any) -> None:
+    """Refuse the blanks that a fresh notebook holds."""
+    if answer is None or answer is ...:
+        raise WrongAnswerError(UNANSWERED)
+
+
+def read_numbers(answer: Any, count: int) -> np.ndarray:
+    """Exactly `count` finite numbers, from a scalar, text, tuple, list, array or Series."""
+    require_answer(answer)
+    items = _flatten(answer)
+    if len(items) != count and _split_by_decimal_commas(items, count):
+        raise WrongAnswerError(DECIMAL_COMMA)
+    values = np.array([_read_number(item) for item in items[: count + 1]])
+    if len(items) != count:
+        wanted = "one number" if count == 1 else f"{count} numbers"
+        raise WrongAnswerError(f"The question asks for {wanted}, but you gave {len(items)}.")
+    return values
+
+
+def _flatten(answer: Any) -> list[Any]:
+    """So that (probability, (lower, upper)) counts as three numbers."""
+    if isinstance(answer, list | tuple):
+        return [item for part in answer for item in _flatten(part)]
+    return list(np.asarray(answer, dtype=object).ravel())
+
+
+def _split_by_decimal_commas(items: list[Any], count: int) -> bool:
+    """Typing 0,25, 0,38 makes four whole numbers."""
+    return len(items) == 2 * count and all(isinstance(item, int) for item in items)
+
+
+def _read_number(item: Any) -> float:
+    require_answer(item)
+    if isinstance(item, str):
+        item = _clean_text(item)
+    not_a_number = WrongAnswerError(f"A number is needed, but you gave {errors.brief(item)}.")
+    is_complex = isinstance(item, numbers.Complex) and not isinstance(item, numbers.Real)
+    if is_complex or isinstance(item, bool | np.bool_):
+        raise not_a_number
+    try:
+        value = float(item)
+    except (TypeError, ValueError, OverflowError):
+        raise not_a_number from None
+    if not np.isfinite(value):
+        raise WrongAnswerError(
+            f"Your answer holds {value}, which is not a finite number. Look for a division by "
+            "zero, or a parameter out of range: SciPy then returns nan without a word."
+        )
+    return value
+
+
+def _clean_text(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    if text.endswith("%"):
+        raise WrongAnswerError(PERCENTAGE)
+    if re.fullmatch(r"[-+]?\d*,\d+", text):
+        raise WrongAnswerError(DECIMAL_COMMA)
+    return text

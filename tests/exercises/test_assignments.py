@@ -1,0 +1,123 @@
+"""What must hold for every assignment, and for every student."""
+
+import re
+from types import SimpleNamespace
+
+import nbformat
+import numpy as np
+import pytest
+from scipy import stats
+
+from course import Assignment
+from course.classroom import materials
+from course.exercises import WrongAnswerError, assignments, identity
+from course.exercises.questions import Choice, Function, Quantity
+
+STUDENTS = [f"s{i}" for i in range(40)]
+each_assignment = pytest.mark.parametrize("name", assignments.names())
+
+
+def each(kind):
+    found = [
+        pytest.param(name, key, question, id=f"{name}:{key}")
+        for name in assignments.names()
+        for key, question in assignments.questions(name).items()
+        if type(question) is kind
+    ]
+    return pytest.mark.parametrize(("name", "key", "question"), found)
+
+
+def cells(name):
+    return nbformat.read(materials.ROOT / "exercises" / name / f"{name}.ipynb", as_version=4).cells
+
+
+def hint(work, key, answer):
+    with pytest.raises(WrongAnswerError) as caught:
+        work.check(key, answer)
+    return str(caught.value)
+
+
+@each_assignment
+@pytest.mark.parametrize("student", STUDENTS[:4])
+def test_the_model_solutions_pass(name, student, capsys):
+    code = "\n".join(cell.source for cell in cells(name) if cell.cell_type == "code")
+    exec(code.replace(identity.PLACEHOLDER, student), {})
+    passed = re.findall(r"^(\S+): right\.$", capsys.readouterr().out, re.M)
+    assert passed == list(assignments.questions(name))
+
+
+@each_assignment
+def test_the_model_solutions_do_not_lean_on_the_library(name):
+    for cell in cells(name):
+        if cell.metadata.get("nbgrader", {}).get("solution") and cell.cell_type == "code":
+            assert "course." not in cell.source
+
+
+@each_assignment
+def test_the_marks_are_as_stated_and_mostly_automatic(name):
+    marked = [cell.metadata.get("nbgrader", {}) for cell in cells(name)]
+    total = sum(part.get("points", 0) for part in marked)
+    automatic = sum(part.get("points", 0) for part in marked if not part.get("solution"))
+    assert automatic >= 0.8 * total
+    assert f"{total} marks: {automatic} are automatic" in cells(name)[0].source
+
+
+@each_assignment
+def test_each_question_states_the_precision_that_is_checked(name):
+    text = {cell.id: cell.source for cell in cells(name)}
+    for key, question in assignments.questions(name).items():
+        if isinstance(question, Quantity):
+            assert f"{question.decimals} decimal place" in text[f"{key}-text"]
+
+
+@each(Quantity)
+def test_rounded_answers_pass_and_every_slip_gets_its_hint(name, key, question):
+    students = STUDENTS if question.data else STUDENTS[:1]
+    named = dict.fromkeys(question.slips, 0)
+    for student in students:
+        work = Assignment(name, student)
+        d = question.numbers(identity.stream(student, name, key))
+        work.check(key, np.round(question.answer(d), question.decimals))
+        for expected, slip in question.slips.items():
+            named[expected] += expected in hint(work, key, np.round(slip(d), question.decimals))
+    # For a rare student, two slips give the same number.
+    assert all(count >= 0.95 * len(students) for count in named.values()), named
+
+
+@each(Function)
+def test_every_slip_in_a_function_gets_its_hint(name, key, question):
+    names = list(question.inputs(np.random.RandomState(0)))
+    for student in STUDENTS[:10]:
+        for expected, slip in question.slips.items():
+
+            def function(*values, slip=slip):
+                return slip(SimpleNamespace(**dict(zip(names, values, strict=True))))
+
+            assert expected in hint(Assignment(name, student), key, function)
+
+
+@each(Choice)
+def test_one_claim_is_true_and_the_others_get_their_hints(name, key, question):
+    d = question.numbers(identity.stream("s1", name, key))
+    false = {letter: claim for letter, claim in question.claims.items() if not claim.holds(d)}
+    assert len(false) == len(question.claims) - 1
+    for letter, claim in false.items():
+        assert claim.hint in hint(Assignment(name, "s1"), key, letter)
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "expected"),
+    [
+        ("coin-posterior", (9, 3), "exponents"),
+        ("coin-posterior", (10, 13), "failures, n − k"),
+        ("coin-weight", 6 / 7, "weight of the data"),
+        ("births-uniform", (stats.beta.cdf(0.275, 60, 131), 0.2504, 0.3815), "other tail"),
+        ("births-uniform", (0.8798, stats.beta.ppf([0.05, 0.95], 60, 131)), "two tails"),
+        ("births-low", (0.8661, 0.2483, 0.3798), "data alone"),
+        ("births-frequentist", (stats.binom.sf(59, 189, 0.275), 0.2461, 0.3782), "includes"),
+        ("update", lambda a, b, x: (a + sum(x), b + len(x)), "failures, n − k"),
+        ("credible-interval", lambda a, b, k, n, p: stats.beta.interval(p, k, n - k), "data alone"),
+    ],
+)
+def test_slips_made_without_the_library_get_their_hints(key, answer, expected):
+    assert expected in hint(Assignment("02-binary-data", "s1"), key, answer)
