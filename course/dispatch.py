@@ -33,7 +33,7 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> Picture:
         exact = _exact_by_name(options.get("exact"), names, subject.names)
         return chains_figure({name: subject[name] for name in names}, exact)
     raise errors.InputError(
-        f"plot takes a conjugate model or the chains from course.sample, not {errors.brief(subject)}."
+        f"plot takes a conjugate model or the chains of a sampler, not {errors.brief(subject)}."
     )
 
 

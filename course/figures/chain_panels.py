@@ -97,10 +97,12 @@ class HistogramPanel:
     def show(self, draws: np.ndarray, hold: Hold = Hold.NONE) -> None:
         ends = [draws.min(), draws.max(), *self._exact_span]
         low, high = min(ends), max(ends)
+        if high - low <= 1e-11 * abs(high):  # too close together to divide into bins
+            spare = 1e-3 * abs(high) or 1.0
+            low, high = low - spare, high + spare
         left, right = frame(self.axes.xaxis, (low, high), hold, margin=0.05)
         # Bins span the data and not the axis, so that none straddles an edge of the support.
-        bins = (low, high) if low < high else (left, right)
-        heights, edges = np.histogram(draws, BINS, range=bins, density=True)
+        heights, edges = np.histogram(draws, BINS, range=(low, high), density=True)
         self.bars.set_xy(np.column_stack([edges.repeat(2), np.pad(heights.repeat(2), 1)]))
         top = heights.max()
         if self.exact is not None:

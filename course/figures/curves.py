@@ -59,7 +59,8 @@ def best_view(main: Curve, others: list[Curve], support: Span) -> Span:
 
 def grid(view: Span, curves: list[Curve], marks: list[float]) -> np.ndarray:
     """Points across the view: close together under each curve, and either side of each mark."""
-    points = [np.linspace(*view, 200), *(np.linspace(*curve.bulk, 150) for curve in curves)]
+    shares = np.linspace(-0.02, 1.02, 150)  # a little beyond the bulk, where a density may jump
+    points = [np.linspace(*view, 200), *(curve.bulk[0] + curve.width * shares for curve in curves)]
     hair = 1e-6 * (view[1] - view[0])
     x = np.unique(np.concatenate([*points, np.add.outer(marks, [-hair, 0, hair]).ravel()]))
     # SciPy's densities overflow within a few denormals of an infinite peak at 0.

@@ -26,7 +26,7 @@ def frame(
         return left, right
     if hold is Hold.DRAGGING:
         margin += 0.5  # the data are on the move, so leave room for where they are going
-    width = high - low or abs(high) * 0.1 or 1.0
+    width = max(high - low, 1e-11 * abs(high)) if high > low else 0.1 * abs(high) or 1.0
     limits = max(low - margin * width, within[0]), min(high + margin * width, within[1])
     if limits != (left, right):
         axis.axes.set(**{f"{axis.axis_name}lim": limits})  # type: ignore[attr-defined]

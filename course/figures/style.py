@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 # Okabe and Ito's colour-blind-safe palette. The three curves also differ in their dashes.
 PRIOR: dict[str, Any] = {"color": "#D55E00", "linestyle": (0, (5, 2)), "linewidth": 1.8}
-LIKELIHOOD: dict[str, Any] = {"color": "#009E73", "linestyle": (0, (1, 1.2)), "linewidth": 2.0}
-POSTERIOR: dict[str, Any] = {"color": "#0072B2", "linestyle": "-", "linewidth": 2.2}
+LIKELIHOOD: dict[str, Any] = {"color": "#009E73", "linestyle": (0, (1, 1.4)), "linewidth": 3.0}
+POSTERIOR: dict[str, Any] = {"color": "#0072B2", "linestyle": "-", "linewidth": 2.0}
 SHADE = "#C2DDED"
 CHAINS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 INK = "#222222"

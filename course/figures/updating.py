@@ -30,6 +30,8 @@ class UpdatePanel:
 
     def __init__(self, axes: Axes, label: str, interval_label: str = "interval") -> None:
         style.dress(axes, label, "density")
+        # Each tick carries its own power of ten, as a shared one would sit on the legend.
+        axes.yaxis.set_major_formatter(lambda y, _: f"{y:.4g}".replace("e+0", "e"))
         self.axes = axes
         self._interval_label = interval_label
         self.shade = Polygon([(0, 0)], facecolor=style.SHADE, linewidth=0)
@@ -69,7 +71,7 @@ class UpdatePanel:
         others = [curve for curve in (update.likelihood, update.prior) if curve]
         needed = best_view(update.posterior, others, update.support)
         view = frame(self.axes.xaxis, needed, hold, margin=0.06, within=update.support)
-        marks = [*update.interval, *thresholds, *update.posterior.bulk]
+        marks = [*update.interval, *thresholds]
         return grid(view, [update.posterior, *others], marks)
 
     def _write_legend(self, update: Update, top: float) -> None:

@@ -29,7 +29,7 @@ class BetaBinomialExplorer(Explorer[BetaBinomial]):
 
     def __init__(self, model: BetaBinomial) -> None:
         picture = Picture(PICTURE_WIDTH, 270)
-        axes = picture.add_axes((0.11, 0.165, 0.865, 0.74))
+        axes = picture.add_axes((0.125, 0.165, 0.83, 0.74))
         self._panel = UpdatePanel(axes, axis_label(model))
         trials = Slider("trials n", model.data.trials, TRIAL_STOPS)
         successes = Slider("successes k", model.data.successes, success_stops(trials.value))

@@ -22,7 +22,7 @@ from course.widgets.screen import Screen
 
 Result = TypeVar("Result")
 
-PICTURE_WIDTH = 570  # with the controls, it fits beside the file browser on a 1280-pixel screen
+PICTURE_WIDTH = 540  # with the controls, it fits beside the file browser on a 1280-pixel screen
 REST_SECONDS = 0.35
 SHARP = 2
 

@@ -15,12 +15,10 @@ STYLE_SHEET = """<style>
 .course-explorer input::-webkit-inner-spin-button { display: none; }
 .course-explorer .noUi-handle:focus { outline: 2px solid var(--jp-brand-color1, #0072B2); }
 .course-explorer h4 { margin: 4px 0 0; font-size: inherit; }
-.course-explorer table { border-collapse: collapse; width: 100%; table-layout: fixed; }
-.course-explorer tr > :nth-child(3) { width: 31%; }
-.course-explorer th, .course-explorer td { padding: 1px 6px; text-align: left; }
+.course-explorer table { border-collapse: collapse; width: 100%; }
+.course-explorer th, .course-explorer td { padding: 1px 4px; text-align: left; }
 .course-explorer td { font-variant-numeric: tabular-nums; }
 .course-explorer tr { border-bottom: 1px solid var(--jp-border-color2, #ccc); }
-.course-explorer tr > :first-child { width: 16%; }
 .course-explorer pre { padding: 6px; white-space: pre-wrap; user-select: all;
     background: var(--jp-layout-color2, #eee); }
 .course-explorer [role=alert] { padding: 10px; border-left: 4px solid #D55E00; }

@@ -16,7 +16,7 @@ ALPHA, BETA = 2, 40
 EXACT = stats.beta(ALPHA, BETA)
 THRESHOLD = 0.1
 RUN: dict[str, Any] = {
-    "start": [0.1],
+    "start": [[0.01], [0.05], [0.1], [0.2]],
     "sampler": "mh",
     "chains": 4,
     "draws": 2500,
@@ -83,13 +83,14 @@ class Lab(Explorer[mcmc.Chains]):
         return describe_chains("theta", result["theta"])
 
     def snippet(self, **settings: Any) -> str:
-        fixed = ", ".join(f"{name}={value!r}" for name, value in RUN.items())
         return (
             "from scipy import stats\n"
             "import course\n"
             "from course.mcmc import targets\n\n"
-            f"chains = course.sample(targets.prevalence, {markup.arguments(settings)},\n"
-            f"                       {fixed})\n"
+            "chains = course.sample(\n"
+            f"    targets.prevalence, {markup.arguments(settings)},\n"
+            f"    {markup.arguments(RUN)},\n"
+            ")\n"
             f"course.plot(chains, exact=stats.beta({ALPHA}, {BETA}))"
         )
 

@@ -1,0 +1,130 @@
+"""What all explorers share, seen through the beta-binomial one."""
+
+import base64
+import gc
+import io
+import threading
+import time
+
+import pytest
+from PIL import Image
+
+from course import widgets
+from course.widgets import explorer as foundation
+
+
+@pytest.fixture
+def explorer():
+    return widgets.conjugate()
+
+
+def frame(explorer):
+    return Image.open(io.BytesIO(explorer.image.value))
+
+
+def test_a_quick_frame_is_followed_by_a_sharp_one(explorer, monkeypatch):
+    width = frame(explorer).width
+    monkeypatch.setattr(foundation, "REST_SECONDS", 0.01)
+    explorer.controls["alpha"].handle.value += 1
+    deadline = time.monotonic() + 20
+    while frame(explorer).format != "PNG" and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert frame(explorer).width == 2 * width
+
+
+def test_a_sharp_frame_never_replaces_a_newer_quick_one(explorer, monkeypatch):
+    encode = foundation.encode
+
+    def move_meanwhile(image, format):
+        if format == "png":
+            explorer.set(alpha=7)
+        return encode(image, format)
+
+    monkeypatch.setattr(foundation, "encode", move_meanwhile)
+    explorer.settle()
+    assert frame(explorer).format == "JPEG"
+
+
+def test_blitting_paints_what_a_full_drawing_does(explorer):
+    explorer.settle()
+    explorer.set(trials=400, successes=30, alpha=0)  # moves the axes and rewrites the legend
+    explorer.settle()
+    full = Image.open(io.BytesIO(explorer.picture._repr_png_()[0])).convert("RGB")
+    differing = sum(a != b for a, b in zip(full.tobytes(), frame(explorer).tobytes(), strict=True))
+    assert differing < 0.005 * len(full.tobytes())  # curves pass over the spines, not under
+
+
+def test_axes_hold_still_in_a_drag_and_text_is_not_redrawn(explorer, monkeypatch):
+    explorer.set(trials=12, successes=11)
+    monkeypatch.setattr(explorer.picture, "draw", lambda renderer: pytest.fail("Redrawn."))
+    limits = explorer.picture.axes[0].viewLim.bounds
+    for successes in range(10, 0, -1):
+        explorer.controls["successes"].handle.value = successes
+        assert explorer.picture.axes[0].viewLim.bounds == limits
+    assert explorer.model.alpha == 2
+
+
+def test_a_mistake_replaces_the_picture_until_it_is_mended(explorer):
+    explorer.controls["successes"].box.value = 13
+    explorer.settle()
+    assert "13 successes in 12 trials" in explorer.readout.value
+    assert not explorer.image.value
+    assert "image/png" not in explorer._repr_mimebundle_()[0]
+    with pytest.raises(ValueError, match="13 successes"):
+        _ = explorer.model
+    explorer.set(trials=20)
+    assert explorer.model.beta == 8
+    assert explorer.image.value
+    assert explorer.image.layout.display is None
+
+
+def test_an_unforeseen_error_is_shown_as_text(explorer, monkeypatch):
+    monkeypatch.setattr(explorer, "report", lambda model: {}["<b>"])
+    explorer.set(alpha=2)
+    assert "KeyError: &#x27;&lt;b&gt;" in explorer.readout.value
+    assert not explorer.image.value
+
+
+def test_a_saved_notebook_has_a_picture_and_words(explorer):
+    bundle, _ = explorer._repr_mimebundle_()
+    assert base64.b64decode(bundle["image/png"]).startswith(b"\x89PNG")
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+    assert "Beta(10, 4)" in bundle["text/plain"]
+    assert explorer.image.tooltip == bundle["text/plain"]
+
+
+def test_copies_are_independent(explorer):
+    other = widgets.conjugate()
+    explorer.set(alpha=50)
+    assert (explorer.model.alpha, other.model.alpha) == (59, 10)
+
+
+def test_moves_from_several_threads_end_consistent(explorer):
+    def drag(name):
+        for value in range(2, 8):
+            explorer.controls[name].value = value
+        explorer.settle()
+
+    threads = [threading.Thread(target=drag, args=[name]) for name in ("alpha", "beta")]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert "Beta(16, 10)" in explorer.image.tooltip
+
+
+def test_a_misspelt_control_is_refused(explorer):
+    with pytest.raises(ValueError, match="Did you mean 'alpha'"):
+        explorer.set(alfa=2)
+
+
+@pytest.mark.slow
+def test_memory_is_flat_over_a_thousand_moves(explorer):
+    def objects_after(moves):
+        for move in range(moves):
+            explorer.controls["alpha"].handle.value = move % 50
+        gc.collect()
+        return len(gc.get_objects())
+
+    before = objects_after(100)
+    assert objects_after(1000) - before < 1000
