@@ -113,6 +113,12 @@ def is_about(value: float, claimed: float) -> bool:
     return abs(value - claimed) < 0.01
 
 
+INTERVAL_SLIPS: dict[str, Formula] = {
+    "That is the 95% interval. Use the `level` that is given.": lambda d: own(d).interval(0.95),
+    ONE_TAIL: lambda d: own(d).interval(2 * d.level - 1),
+    **update_slips(lambda model, d: model.interval(d.level)),
+}
+
 QUESTIONS: dict[str, Question] = {
     "coin-posterior": Quantity(
         answer=lambda d: shapes(COIN),
@@ -144,11 +150,7 @@ QUESTIONS: dict[str, Question] = {
         data=a_coin_and_level,
         answer=lambda d: own(d).interval(d.level),
         decimals=4,
-        slips={
-            "That is the 95% interval. Use your own level.": lambda d: own(d).interval(0.95),
-            ONE_TAIL: lambda d: own(d).interval(2 * d.level - 1),
-            **update_slips(lambda model, d: model.interval(d.level)),
-        },
+        slips=INTERVAL_SLIPS,
     ),
     "own-clinics": Quantity(
         data=two_clinics,
@@ -178,12 +180,7 @@ QUESTIONS: dict[str, Question] = {
         inputs=a_coin_and_level,
         answer=lambda d: own(d).interval(d.level),
         decimals=6,
-        slips={
-            "That is the 95% interval. Use the argument `level`.": lambda d: own(d).interval(0.95),
-            ONE_TAIL: lambda d: own(d).interval(2 * d.level - 1),
-            HPD: lambda d: own(d).interval(d.level, kind="hpd"),
-            **update_slips(lambda model, d: model.interval(d.level)),
-        },
+        slips=INTERVAL_SLIPS | {HPD: lambda d: own(d).interval(d.level, kind="hpd")},
     ),
     "births-uniform": births_under(UNIFORM),
     "births-low": births_under(BetaBinomial(1, 5)),

@@ -1,0 +1,54 @@
+"""What must hold for every lesson."""
+
+import re
+
+import nbformat
+import pytest
+
+from scripts import refresh_lessons
+from scripts.refresh_lessons import LESSONS
+
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+def printed(notebook):
+    return [output.get("text") for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+@each_lesson
+def test_it_runs_cleanly_and_prints_what_is_stored(path):
+    fresh = refresh_lessons.execute(path)
+    stored = nbformat.read(path, as_version=4)
+    assert printed(fresh) == printed(stored), "Run scripts/refresh_lessons.py."
+
+
+@each_lesson
+def test_it_is_stored_executed_small_and_free_of_any_one_run(path):
+    text = path.read_text(encoding="utf-8")
+    assert len(text) < 400_000
+    assert not re.search(r"vnd\.jupyter\.widget|iopub\.|site-packages|ipykernel_\d| at 0x", text)
+    code = [cell for cell in nbformat.reads(text, as_version=4).cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    for cell in code:
+        if re.search(r"course\.plot\(|widgets\.\w+\(", cell.source):
+            assert "image/png" in cell.outputs[-1].data
+
+
+def test_links_lead_to_files():
+    exercises = (LESSONS[0].parents[1] / "exercises").glob("*/*.ipynb")
+    for path in [*LESSONS, *exercises]:
+        cells = nbformat.read(path, as_version=4).cells
+        prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        links = re.findall(r"\]\((?!http|#)([^)#\s]+)", prose)
+        assert links
+        assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_a_warning_fails_a_lesson_and_leaves_its_file_alone(tmp_path):
+    cell = nbformat.v4.new_code_cell("import warnings; warnings.warn('careful')")
+    path = tmp_path / "lesson.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+    before = path.read_bytes()
+    with pytest.raises(RuntimeError, match="careful"):
+        refresh_lessons.refresh(path)
+    assert path.read_bytes() == before
