@@ -2,6 +2,7 @@
 
 import numbers
 import re
+import textwrap
 import unicodedata
 from typing import Any
 
@@ -19,7 +20,7 @@ class WrongAnswerError(ValueError):
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of the traceback, which would bury the hint.
-        return [str(self)]
+        return [textwrap.fill(str(self), width=80)]
 
 
 def require_answer(answer: Any) -> None:

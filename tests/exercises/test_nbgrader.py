@@ -37,6 +37,11 @@ def hand_in(folder, student, typed_id, answers):
     nbformat.write(notebook, path)
 
 
+def solutions(folder):
+    cells = read(folder / "source").cells
+    return {c.id: c.source for c in cells if c.metadata.get("nbgrader", {}).get("solution")}
+
+
 def typed_out(student):
     """Answer cells that hold one student's personal answers as bare numbers."""
     cells = {}
@@ -53,14 +58,7 @@ def graded(tmp_path_factory):
     shutil.copytree(materials.ROOT / "exercises" / NAME, folder / "source" / NAME)
     (folder / "nbgrader_config.py").write_text('c.CourseDirectory.course_id = "bayes"\n')
     nbgrader(folder, "generate_assignment", NAME)
-    answers = {
-        cell.id: cell.source
-        for cell in read(folder / "source").cells
-        if cell.metadata.get("nbgrader", {}).get("solution")
-    }
-    answers |= typed_out("solver")
-    hand_in(folder, "solver", "Solver", answers)
-    hand_in(folder, "neighbour", "Solver", answers)
+    hand_in(folder, "solver", "Solver", solutions(folder))
     hand_in(folder, "blank", "your id", {})
     nbgrader(folder, "autograde", NAME)
     return folder
@@ -93,7 +91,10 @@ def test_the_blank_gets_nothing(graded):
     assert {score for score, _, _ in marks(graded, "blank").values()} == {0}
 
 
+@pytest.mark.slow
 def test_a_neighbours_numbers_fail_and_are_flagged(graded):
+    hand_in(graded, "neighbour", "Solver", solutions(graded) | typed_out("solver"))
+    nbgrader(graded, "autograde", NAME, "--student", "neighbour")
     assert failed(graded, "neighbour") == {*PERSONAL, "advice"}
     notebook = read(graded / "autograded" / "neighbour")
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
