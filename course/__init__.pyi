@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import diagnostics as diagnostics
 from . import errors as errors
+from . import priors as priors
 from . import widgets as widgets
 from .conjugate import BetaBinomial as BetaBinomial
 from .conjugate import GammaExponential as GammaExponential
@@ -14,5 +15,15 @@ from .conjugate import bayes_rule as bayes_rule
 from .dispatch import explore as explore
 from .dispatch import plot as plot
 from .exercises import Assignment as Assignment
+from .mcmc import Block as Block
 from .mcmc import Chains as Chains
+from .mcmc import Proposal as Proposal
+from .mcmc import importance_sample as importance_sample
+from .mcmc import integrate as integrate
+from .mcmc import laplace as laplace
+from .mcmc import rejection_sample as rejection_sample
 from .mcmc import sample as sample
+from .models import Fit as Fit
+from .models import compare as compare
+from .models import fit as fit
+from .models import load as load

@@ -70,6 +70,17 @@ def level(value: Any, name: str = "level") -> float:
     return result
 
 
+def floats(name: str, value: Any) -> np.ndarray:
+    """A new array of one or more finite numbers, of any shape."""
+    try:
+        array = np.array(value, dtype=float, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers, but it is {brief(value)}.") from None
+    if array.size == 0 or not np.isfinite(array).all():
+        raise InputError(f"{name} must hold finite numbers, but it is {brief(value)}.")
+    return array
+
+
 def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
     """One of a few words."""
     choices = list(choices)

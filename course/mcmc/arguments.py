@@ -13,19 +13,9 @@ from course.mcmc.target import Target
 Bounds = Sequence[Any]
 
 
-def as_floats(name: str, value: Any) -> np.ndarray:
-    try:
-        array = np.array(value, dtype=float, order="C")
-    except (TypeError, ValueError):
-        raise errors.InputError(f"{name} must hold numbers: {errors.brief(value)}.") from None
-    if array.size == 0 or not np.isfinite(array).all():
-        raise errors.InputError(f"{name} must hold finite numbers: {errors.brief(value)}.")
-    return array
-
-
 def as_starts(start: Any, chains: int) -> np.ndarray:
     """One row, or a row for each chain."""
-    starts = np.atleast_2d(as_floats("start", start))
+    starts = np.atleast_2d(errors.floats("start", start))
     if starts.ndim > 2 or len(starts) not in (1, chains):
         raise errors.InputError(
             f"start has shape {starts.shape}. Give one point, or a list of {chains}: one a chain."
@@ -62,7 +52,7 @@ def as_target(
 
 def as_scale(scale: Any, size: int) -> np.ndarray:
     """A proposal sd for each parameter."""
-    scales = as_floats("scale", scale)
+    scales = errors.floats("scale", scale)
     if scales.shape not in ((), (1,), (size,)) or (scales <= 0).any():
         raise errors.InputError(
             f"scale must be one number above 0, or {size} of them, but it is {errors.brief(scale)}."

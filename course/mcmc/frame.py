@@ -11,6 +11,7 @@ import numpy as np
 
 from course.mcmc.jit import compiled, inner
 from course.mcmc.target import Density, Target, evaluate
+from course.mcmc.vectors import copy, dot
 
 # The step of a numerical gradient, in posterior standard deviations.
 NUDGE = 1e-4
@@ -60,6 +61,12 @@ def survey(target: Target, frame: Frame, z: np.ndarray) -> Survey:
     return found
 
 
+def natural_factor(target: Target, frame: Frame) -> np.ndarray:
+    """The frame's factor in the parameters' own units: how far x goes for one unit of each z."""
+    half_steps = np.eye(len(frame.centre)) / 2
+    return (survey(target, frame, half_steps).x - survey(target, frame, -half_steps).x).T
+
+
 @compiled
 def _survey(
     density: Density, frame: Frame, z: np.ndarray, found: Survey, scratch: np.ndarray
@@ -67,8 +74,7 @@ def _survey(
     for i in range(z.shape[0]):
         density.stop[0] = 0
         found.log_p[i] = evaluate_in_frame(density, frame, z[i], found.gradient[i], scratch)
-        for j in range(z.shape[1]):
-            found.x[i, j] = scratch[X, j]
+        copy(scratch[X], found.x[i])
 
 
 @inner
@@ -102,9 +108,7 @@ def evaluate_in_frame(
 def _log_density(density: Density, frame: Frame, z: np.ndarray, scratch: np.ndarray) -> float:
     log_jacobian = 0.0
     for j in range(z.size):
-        u = frame.centre[j]
-        for k in range(z.size):
-            u += frame.factor[j, k] * z[k]
+        u = frame.centre[j] + dot(frame.factor[j], z)
         x, slope, log_slope_gradient = _constrain(u, density.lower[j], density.upper[j])
         scratch[X, j] = x
         scratch[SLOPE, j] = slope

@@ -73,3 +73,18 @@ def inner(function: Callable[..., Any], **options: Any) -> Any:
     """
     unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return numba.njit(**(OPTIONS | unwrapped | options))(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """An inner function that is pasted into its callers, so that their loops can vectorise."""
+    return inner(function, forceinline=True)
+
+
+def summing(function: Callable[..., Any]) -> Any:
+    """An inlined function whose sums may be added up in any order, several terms at a time."""
+    return inner(function, forceinline=True, fastmath={"contract", "reassoc", "nsz"})
+
+
+def viewing(function: Callable[..., Any]) -> Any:
+    """An inlined function that returns a view of memory which something else owns."""
+    return inner(function, forceinline=True, _nrt=True)

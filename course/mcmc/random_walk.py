@@ -1,4 +1,4 @@
-"""A random-walk proposal, and how burn-in tunes it."""
+"""A random-walk proposal, θ* = θ + factor @ z with z standard normal, and how burn-in tunes it."""
 
 import math
 from statistics import NormalDist
@@ -8,42 +8,67 @@ import numpy as np
 # Burn-in stops to tune after each window of this many iterations.
 WINDOW = 100
 
-quantile = NormalDist().inv_cdf
+# A proposal's size never changes by more than this in all, so it stays finite on any target.
+MOST_CHANGE = 1e30
+
+normal_quantile = NormalDist().inv_cdf
+
+
+def best_multiple(size: int) -> float:
+    """The proposal's sd over the target's that is best for `size` normal parameters."""
+    return 2.38 / math.sqrt(size)
+
+
+def best_factor(target_factor: np.ndarray, members: list[int]) -> np.ndarray:
+    """The best walk for one block of a normal target, while the other parameters hold still."""
+    others = [j for j in range(len(target_factor)) if j not in members]
+    # With the block last, the corner of a triangular factor is its conditional spread.
+    triangle = np.linalg.qr(target_factor[others + members].T).R.T
+    return best_multiple(len(members)) * triangle[len(others) :, len(others) :]
+
+
+def shape_windows(burnin: int) -> set[int]:
+    """When to tune the shape: ever less often, and early enough for the size to settle after."""
+    ends = {WINDOW * math.ceil(1.3**power) for power in range(1, 80)}
+    return {end for end in ends if end <= 0.75 * burnin}
 
 
 class RandomWalk:
-    """Proposes θ* = θ + factor @ z, with z standard normal."""
+    """Tunes `factor` in place, towards the acceptance rate `goal`."""
 
-    def __init__(self, factor: np.ndarray) -> None:
+    def __init__(self, factor: np.ndarray, goal: float | None) -> None:
         self.factor = factor
-        self.goal = 0.44 if len(factor) == 1 else 0.234
+        self.goal = goal or (0.44 if len(factor) == 1 else 0.234)
+        self._total_change = 1.0
         self._crossings = 0
         self._was_too_high: bool | None = None
 
-    @staticmethod
-    def best_multiple(size: int) -> float:
-        """The proposal's sd over the target's that is best for a normal target."""
-        return 2.38 / math.sqrt(size)
-
     def tune_size(self, acceptance: float) -> None:
         """Take longer steps if too many were accepted, and shorter ones if too few."""
-        # On a normal target, acceptance is about 2 Φ(-c × step), which we solve for the step.
-        change = quantile(self.goal / 2) / quantile(min(max(acceptance, 1e-9), 0.97) / 2)
-        # Each time that we overshoot, we are nearer, and trust one noisy window less.
-        too_high = acceptance > self.goal
-        self._crossings += self._was_too_high is (not too_high)
+        # On a normal target, acceptance is about 2 Φ(−c × step), which we solve for the step.
+        seen = min(max(acceptance, 1e-30), 0.97)
+        change = normal_quantile(self.goal / 2) / normal_quantile(seen / 2)
+        # Each time that we overshoot we are nearer, and trust one noisy window less.
+        too_high = bool(acceptance > self.goal)
+        if self._was_too_high == (not too_high):
+            self._crossings += 1
         self._was_too_high = too_high
-        self.factor = self.factor * change ** (1 / (1 + self._crossings / 2))
+        change **= 1 / (1 + self._crossings / 2)
+        if 1 / MOST_CHANGE < self._total_change * change < MOST_CHANGE:
+            self._total_change *= change
+            self.factor *= change
 
     def tune_shape(self, recent: np.ndarray) -> None:
         """Lean towards the covariance of the `recent` draws, the more so the more they moved."""
         size = len(self.factor)
+        if size == 1:
+            return
         moves = np.count_nonzero(recent[1:, 0] != recent[:-1, 0])
         weight = moves / (moves + 8 * size**2)
         # In the proposal's own coordinates its covariance is the identity, whatever the units.
         steps = np.linalg.solve(self.factor, (recent - recent.mean(axis=0)).T)
-        seen = self.best_multiple(size) ** 2 * steps @ steps.T / len(recent)
-        blend = (1 - weight) * np.eye(size) + weight * seen
-        self.factor = self.factor @ np.linalg.cholesky(blend)
-        if np.trace(blend) > 4 * size:
+        seen = best_multiple(size) ** 2 * steps @ steps.T / len(recent)
+        variances, axes = np.linalg.eigh((1 - weight) * np.eye(size) + weight * seen)
+        self.factor[:] = self.factor @ axes * np.sqrt(np.clip(variances, 1e-2, 1e4))
+        if variances.max() > 4:  # a new shape: its size must be found anew
             self._crossings = 0

@@ -2,14 +2,15 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from course.mcmc import starts
-from course.mcmc.chains import Chains
+from course.mcmc.chains import BlockSummary, Chains
 from course.mcmc.frame import Frame
 from course.mcmc.plan import Plan
+from course.mcmc.records import Record
 from course.mcmc.target import Density, Target
 
 QUIET_SECONDS = 1.0
@@ -33,12 +34,15 @@ class Outcome:
     """What a chain reports besides its draws."""
 
     acceptance: np.ndarray  # a rate for each block
-    record: Any
+    divergences: int = 0
+    record: Record | None = None
 
 
 class Sampler(Protocol):
     target: Target
     frame: Frame
+    blocks: list[BlockSummary]
+    holds_gil: bool
 
     def run_chain(self, job: Job) -> Outcome: ...
 
@@ -69,6 +73,9 @@ def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
         thin=plan.thin,
         seed=plan.seed,
         acceptance=np.array([outcome.acceptance for outcome in outcomes]),
+        blocks=sampler.blocks,
+        divergences=sum(outcome.divergences for outcome in outcomes),
+        records=[outcome.record for outcome in outcomes if outcome.record is not None],
     )
 
 
@@ -78,7 +85,7 @@ def _run_on_threads(sampler: Sampler, jobs: list[Job]) -> list[Outcome]:
             return sampler.run_chain(job)
 
     plan, density = jobs[0].plan, jobs[0].density
-    threads = 1 if sampler.target.function.holds_gil else plan.threads
+    threads = 1 if sampler.holds_gil else plan.threads
     pool = ThreadPoolExecutor(threads, thread_name_prefix="chain")
     try:
         futures = [pool.submit(run_chain, job) for job in jobs]
@@ -97,11 +104,19 @@ def _wait(futures: list[Future[Outcome]], jobs: list[Job]) -> None:
     def running() -> bool:
         return bool(wait(futures, spell).not_done)
 
-    if not all(running() for _ in range(round(QUIET_SECONDS / spell))):
-        return
+    def done() -> int:
+        return sum(int(job.done[0]) for job in jobs)
+
+    spells = 0
+    while spells * spell < QUIET_SECONDS or not plan.progress:
+        if not running():
+            return
+        spells += done() > 0  # compiling is not yet a long run
+
     from tqdm.auto import tqdm
 
+    # With disable=None the bar shows in notebooks and terminals, and stays out of log files.
     total = plan.chains * plan.iterations
-    with tqdm(desc="Sampling", total=total, leave=False, disable=not plan.progress) as bar:
+    with tqdm(desc="Sampling", total=total, initial=done(), leave=False, disable=None) as bar:
         while running():
-            bar.update(sum(int(job.done[0]) for job in jobs) - bar.n)
+            bar.update(done() - bar.n)

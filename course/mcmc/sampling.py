@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from course import errors
 from course.mcmc import arguments, mode, runner, starts
+from course.mcmc.blocks import Block, Conditionals, Names, Scheme
 from course.mcmc.chains import Chains
-from course.mcmc.mh import MetropolisHastings
-from course.mcmc.plan import make_plan
+from course.mcmc.choice import choose
+from course.mcmc.plan import chain_count, make_plan
 from course.mcmc.student_code import LogDensity
+from course.mcmc.student_moves import Proposal
 from course.mcmc.target import Target
 
 
@@ -17,36 +18,53 @@ def sample(
     log_density: LogDensity | Target,
     start: ArrayLike,
     *,
-    sampler: str = "mh",
+    sampler: str = "auto",
     chains: int = 4,
-    draws: int = 10_000,
-    burnin: int = 2_500,
+    draws: int | None = None,
+    burnin: int | None = None,
     thin: int = 1,
     seed: int | None = None,
     names: Sequence[str] | None = None,
     bounds: arguments.Bounds | None = None,
+    blocks: Sequence[Block | Names] | None = None,
     scale: ArrayLike | None = None,
     adapt: bool | None = None,
+    proposal: Proposal | None = None,
+    conditionals: Conditionals | None = None,
+    target_accept: float | None = None,
+    record: bool = False,
     progress: bool = True,
     threads: int | None = None,
 ) -> Chains:
-    """Draw from the density whose log, up to a constant, is `log_density(x)`."""
-    errors.one_of("sampler", sampler, ["mh"])
+    """Draw from the density whose log, up to a constant, is `log_density(x)`.
+
+    log_density    Takes an array with a value for each parameter. Plain Python, or `@numba.njit`.
+    start          The first chain's start, with the others scattered round it; or one a chain.
+    sampler        "mh", "gibbs", "nuts" or "auto".
+    draws, burnin  For each chain: 10,000 and 2,500 unless given, or 1,000 and 300 for NUTS.
+    thin           Keep one draw in so many.
+    bounds         (lower, upper) for each parameter, with None for no bound.
+    blocks         Lists of names that move together, or `Block`s. The rest form one block.
+    scale          The random walk's sd. It stays fixed, unless `adapt=True`.
+    proposal       A `Proposal` in place of the random walk.
+    conditionals   For Gibbs sampling: {name or names: draw(x, rng)}.
+    target_accept  For NUTS: nearer 1 takes smaller steps, and has fewer divergences.
+    record         Keep every proposal, in the result's `records`.
+    """
+    given = arguments.as_starts(start, chain_count(chains))
+    target = arguments.as_target(log_density, given[0], names, bounds)
+    scheme = Scheme(blocks, conditionals, proposal, scale, adapt)
+    choice = choose(target, sampler, scheme, target_accept)
     plan = make_plan(
+        choice,
         chains=chains,
         draws=draws,
         burnin=burnin,
         thin=thin,
         seed=seed,
-        record=False,
+        record=record,
         progress=progress,
         threads=threads,
     )
-    given = arguments.as_starts(start, plan.chains)
-    target = arguments.as_target(log_density, given[0], names, bounds)
-    plan.check_memory(len(target.names), 0)
     starts.check(target, given)
-    scales = None if scale is None else arguments.as_scale(scale, len(target.names))
-    frame = mode.locate(target, given[0])
-    adapt = scale is None if adapt is None else adapt
-    return runner.run(MetropolisHastings(target, frame, scales, adapt), plan, given)
+    return runner.run(choice.sampler(mode.locate(target, given[0])), plan, given)

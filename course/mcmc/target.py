@@ -1,13 +1,17 @@
 """A target: the log density that a sampler draws from."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from course import errors
+from course.mcmc.bundle import Bundle
 from course.mcmc.jit import compiled, inner
+from course.mcmc.moves import Move
 from course.mcmc.native import FAILED, Native, call
+from course.mcmc.vectors import copy
 
 
 class Density(NamedTuple):
@@ -31,12 +35,17 @@ class Target:
     lower: np.ndarray
     upper: np.ndarray
     has_gradient: bool = False
+    data: Bundle | None = None
+    # The Gibbs move for the parameters at some positions, or None where there is none.
+    conditional: Callable[[Sequence[int]], Move | None] = lambda members: None
+    # The blocks that Gibbs sampling takes unless it is given others.
+    gibbs_blocks: tuple[tuple[int, ...], ...] = ()
 
     def density(self) -> Density:
         """A handle for one run. It is valid only as long as this target is kept."""
         stop, failed_at = np.zeros(1, np.int64), np.full(len(self.names), np.nan)
-        address = self.function.address
-        return Density(address, 0, self.has_gradient, self.lower, self.upper, stop, failed_at)
+        function, data = self.function.address, self.data.address if self.data else 0
+        return Density(function, data, self.has_gradient, self.lower, self.upper, stop, failed_at)
 
     def log_density(self, points: np.ndarray) -> np.ndarray:
         """The log density at each row of `points`; minus infinity where the density is zero."""
@@ -79,8 +88,7 @@ def evaluate(density: Density, x: np.ndarray, gradient: np.ndarray) -> float:
     log_p = call(density.function, x, gradient, density.data)
     if log_p == FAILED:
         density.stop[0] = 1
-        for j in range(x.size):
-            density.failed_at[j] = x[j]
+        copy(x, density.failed_at)
     return log_p if log_p < np.inf else -np.inf
 
 

@@ -1,0 +1,106 @@
+"""One chain of Metropolis–Hastings and Gibbs moves: tune during burn-in, then draw."""
+
+import numpy as np
+
+from course.mcmc.blocks import Update
+from course.mcmc.chains import BlockSummary
+from course.mcmc.frame import Frame, natural_factor
+from course.mcmc.metropolis import GIBBS, PROPOSAL, RANDOM_WALK, Sweep, metropolis_hastings
+from course.mcmc.moves import Move
+from course.mcmc.random_walk import WINDOW, RandomWalk, best_factor, shape_windows
+from course.mcmc.records import Steps
+from course.mcmc.runner import Job, Outcome
+from course.mcmc.target import Target
+
+METHODS = {RANDOM_WALK: "random walk", PROPOSAL: "proposal", GIBBS: "gibbs"}
+
+
+class MetropolisSampler:
+    def __init__(self, target: Target, frame: Frame, updates: list[Update]) -> None:
+        self.target, self.frame, self.updates = target, frame, updates
+        moves = self._moves(np.random.default_rng(0))
+        self.blocks = [
+            BlockSummary([target.names[j] for j in update.members], METHODS[_kind(move)])
+            for update, move in zip(updates, moves, strict=True)
+        ]
+        functions = [target.function, *(move.function for move in moves if move)]
+        self.holds_gil = any(function.holds_gil for function in functions)
+        self._factors = {
+            block: self._first_factor(update)
+            for block, update in enumerate(updates)
+            if update.move is None
+        }
+
+    def _moves(self, rng: np.random.Generator) -> list[Move | None]:
+        return [update.move(rng) if update.move else None for update in self.updates]
+
+    def _first_factor(self, update: Update) -> np.ndarray:
+        if update.scale is not None:
+            return np.diag(update.scale)
+        return best_factor(natural_factor(self.target, self.frame), update.members)
+
+    def run_chain(self, job: Job) -> Outcome:
+        plan, size = job.plan, len(job.start)
+        moves = self._moves(job.rng)
+        sweep = _as_sweep(self.updates, moves, self._factors)
+        record = Steps.empty(plan.iterations * plan.record, len(moves), size)
+        theta, scratch = job.start, np.empty((2, size))
+
+        def advance(draws: np.ndarray, thin: int) -> np.ndarray:
+            """Fill `draws`, and return each block's acceptance rate."""
+            accepted, before = np.zeros(len(moves)), job.done[0]
+            metropolis_hastings(
+                job.density, sweep, job.rng, theta, draws, thin, accepted, record, job.done, scratch
+            )
+            for move in moves:
+                if move and move.function.error:
+                    raise move.function.error
+            return accepted / max(job.done[0] - before, 1)
+
+        walks = {
+            block: RandomWalk(_factor_of(sweep, block), update.acceptance)
+            for block, update in enumerate(self.updates)
+            if update.move is None and update.adapt
+        }
+        tuned = plan.burnin // WINDOW * WINDOW if walks else 0
+        reshape_at = shape_windows(tuned)
+        for end in range(WINDOW, tuned + 1, WINDOW):
+            rates = advance(job.burnin[end - WINDOW : end], 1)
+            if job.density.stop[0]:
+                break
+            for block, walk in walks.items():
+                walk.tune_size(rates[block])
+                if end in reshape_at:
+                    walk.tune_shape(job.burnin[end // 2 : end, self.updates[block].members])
+        advance(job.burnin[tuned:], 1)
+        return Outcome(advance(job.draws, plan.thin), record=record if plan.record else None)
+
+
+def _kind(move: Move | None) -> int:
+    if move is None:
+        return RANDOM_WALK
+    return GIBBS if move.is_gibbs else PROPOSAL
+
+
+def _as_sweep(
+    updates: list[Update], moves: list[Move | None], factors: dict[int, np.ndarray]
+) -> Sweep:
+    sizes = [len(update.members) for update in updates]
+    sweep = Sweep(
+        first=np.cumsum([0, *sizes]),
+        members=np.concatenate([update.members for update in updates]),
+        factor=np.zeros((sum(sizes), max(sizes))),
+        kind=np.array([_kind(move) for move in moves]),
+        function=np.array([move.function.address if move else 0 for move in moves]),
+        data=np.array([move.data.address if move and move.data else 0 for move in moves]),
+        gamma_shape=np.array([move.gamma_shape if move else 0.0 for move in moves]),
+    )
+    for block, factor in factors.items():
+        _factor_of(sweep, block)[:] = factor
+    return sweep
+
+
+def _factor_of(sweep: Sweep, block: int) -> np.ndarray:
+    """A view: tuning it changes what the compiled sampler proposes."""
+    first, end = sweep.first[block : block + 2]
+    return sweep.factor[first:end, : end - first]

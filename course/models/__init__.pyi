@@ -1,0 +1,3 @@
+from .fitting import fit as fit
+from .model import Model as Model
+from .result import Fit as Fit

@@ -1,0 +1,83 @@
+"""The compiled log posterior of every regression: log prior plus log likelihood."""
+
+import math
+
+import numba
+import numpy as np
+
+from course.mcmc.bundle import Bundle, integers, matrix, vector
+from course.mcmc.jit import inlined
+from course.mcmc.native import Native, Pointer, call
+from course.mcmc.vectors import dot
+from course.models.prior_table import PriorTable
+
+FORMS = ("flat", "normal", "t", "laplace", "lognormal", "power", "beta")
+FLAT, NORMAL, T, LAPLACE, LOGNORMAL, POWER, BETA = range(len(FORMS))
+
+# The bundle's arrays. ROOT and TARGET hold the joint priors' rows, Zellner's last.
+LIKELIHOOD, FORM, NUMBERS, ROOT, TARGET, ZELLNER, KNOWN_VARIANCE = range(7)
+
+
+def bundle(
+    likelihood: Native, data: Bundle, table: PriorTable, variance_at: int, known_variance: float
+) -> Bundle:
+    """σ², which scales Zellner's prior, is θ[variance_at]; or `known_variance` if that is −1."""
+    packed = Bundle(
+        [likelihood.address, data.address],
+        [FORMS.index(kernel.form) for kernel in table.kernels],
+        np.array([kernel[1:] for kernel in table.kernels], dtype=float),
+        np.vstack([table.joint.root, table.zellner.root]),
+        np.concatenate([table.joint.target, table.zellner.target]),
+        [len(table.joint.target), variance_at],
+        [float(known_variance)],
+    )
+    packed.keep(data)
+    return packed
+
+
+@inlined
+def _log_kernel(form: int, a: float, b: float, c: float, x: float) -> tuple[float, float]:
+    """A prior's log density, in the forms of `priors.base.Kernel`; and its slope."""
+    if form == FLAT:
+        return 0.0, 0.0
+    if form == POWER:
+        return a * math.log(x) - b * x - c / x, a / x - b + c / x / x
+    if form == BETA:
+        return a * math.log(x) + b * math.log1p(-x), a / x - b / (1 - x)
+    if form == LOGNORMAL:
+        z = (math.log(x) - a) / b
+        return -math.log(x) - z * z / 2, -(1 + z / b) / x
+    z = (x - a) / b
+    if form == NORMAL:
+        return -z * z / 2, -z / b
+    if form == T:
+        return -(c + 1) / 2 * math.log1p(z * z / c), -(c + 1) * z / (c + z * z) / b
+    return -abs(z), -math.copysign(1 / b, z)
+
+
+@Native
+def log_posterior(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
+    theta, gradient = numba.carray(x, size), numba.carray(out, out_size)
+    likelihood, form = integers(data, LIKELIHOOD), integers(data, FORM)
+    numbers, root, target = matrix(data, NUMBERS), matrix(data, ROOT), vector(data, TARGET)
+
+    log_p = call(likelihood[0], theta, gradient, likelihood[1])
+    for j in range(size):
+        log_prior, slope = _log_kernel(form[j], numbers[j, 0], numbers[j, 1], numbers[j, 2], x[j])
+        log_p += log_prior
+        if out_size:
+            gradient[j] += slope
+
+    zellner = integers(data, ZELLNER)
+    first_zellner_row, variance_at = zellner[0], zellner[1]
+    for row in range(target.size):
+        variance = 1.0
+        if row >= first_zellner_row:
+            variance = x[variance_at] if variance_at >= 0 else vector(data, KNOWN_VARIANCE)[0]
+        gap = dot(root[row], theta) - target[row]
+        log_p -= (gap * gap / variance + math.log(variance)) / 2
+        for j in range(out_size):
+            gradient[j] -= gap / variance * root[row, j]
+        if out_size and row >= first_zellner_row and variance_at >= 0:
+            gradient[variance_at] += (gap * gap / variance - 1) / (2 * variance)
+    return log_p if log_p < np.inf else -np.inf

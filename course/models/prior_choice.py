@@ -1,0 +1,99 @@
+"""Match the priors that a user names to a model's parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course import errors
+from course.priors import JointPrior, MultivariateNormal, Prior, ZellnerG
+
+Wanted = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Assigned:
+    """A prior and its parameters: one of them, unless the prior is a joint one."""
+
+    members: tuple[int, ...]
+    prior: Prior
+    is_default: bool
+
+
+def matches(names: Sequence[str], wanted: Wanted) -> list[int]:
+    """The parameters that `wanted` stands for.
+
+    That is a full name ("mpg:weight"), an equation ("mpg:"), a term ("weight", or "C(race)" for all
+    its categories), or a tuple of those.
+    """
+    if isinstance(wanted, list | tuple):
+        return [j for entry in wanted for j in matches(names, entry)]
+    if wanted in names:
+        return [names.index(wanted)]
+    key = "_cons" if wanted == "Intercept" else str(wanted)
+    found = [j for j, name in enumerate(names) if key in _spellings(name)]
+    if not found:
+        raise errors.InputError(
+            f"The model has no parameter {errors.brief(wanted)}.{errors.suggestion(key, names)} "
+            f"Its parameters are {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+        )
+    return found
+
+
+def _spellings(name: str) -> set[str]:
+    equation, colon, term = name.partition(":")
+    if not colon:
+        return set()
+    spellings = {f"{equation}:", term}
+    if term.endswith("]") and term.count("[") == 1:
+        spellings |= {name.partition("[")[0], term.partition("[")[0]}
+    return spellings
+
+
+def assign(names: Sequence[str], given: Mapping[Any, Prior] | None) -> list[Assigned]:
+    """The user's priors. Where two overlap, the one for fewer parameters wins."""
+    if not isinstance(given, Mapping | None):
+        raise errors.InputError(
+            'priors must be a dict, such as {"y:": priors.Normal(0, sd=10)}, '
+            f"but it is {errors.brief(given)}."
+        )
+    keyed = [(key, matches(names, key), prior) for key, prior in (given or {}).items()]
+    owners: dict[int, tuple[Any, int]] = {}
+    assigned = []
+    for key, members, prior in sorted(keyed, key=lambda entry: _breadth(entry[0], entry[1])):
+        if not isinstance(prior, Prior):
+            raise errors.InputError(
+                f"The prior for {key!r} must come from course.priors, such as "
+                f"priors.Normal(0, sd=10), but it is {errors.brief(prior)}."
+            )
+        free = []
+        for j in members:
+            if j not in owners:
+                owners[j] = (key, _breadth(key, members))
+                free.append(j)
+            elif owners[j][1] == _breadth(key, members):
+                raise errors.InputError(
+                    f"{names[j]} has two priors, under {owners[j][0]!r} and {key!r}. Keep one."
+                )
+        if isinstance(prior, JointPrior):
+            _check_size(prior, [names[j] for j in free])
+            assigned.append(Assigned(tuple(free), prior, is_default=False))
+        else:
+            assigned += [Assigned((j,), prior, is_default=False) for j in free]
+    return assigned
+
+
+def _breadth(key: Any, members: list[int]) -> int:
+    is_equation = isinstance(key, str) and key.endswith(":")
+    return 2 * len(members) + is_equation
+
+
+def _check_size(prior: JointPrior, names: list[str]) -> None:
+    assert isinstance(prior, MultivariateNormal | ZellnerG)
+    size = len(prior.cov) if isinstance(prior, MultivariateNormal) else np.size(prior.mean)
+    if not names or (size != len(names) and (size > 1 or isinstance(prior, MultivariateNormal))):
+        raise errors.InputError(
+            f"This {type(prior).__name__} prior is for {size} parameters, but it is given to "
+            f"{len(names)}: {', '.join(names)}."
+        )

@@ -1,0 +1,92 @@
+"""Take from a user's table the columns and rows that a model can use."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course import errors
+
+
+def as_table(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, Mapping):
+        try:
+            return pd.DataFrame(data)
+        except ValueError as error:
+            raise errors.InputError(f"The data's columns do not make a table: {error}.") from None
+    raise errors.InputError(
+        f"data must be a DataFrame or a dict of columns, but it is {errors.brief(data)}."
+    )
+
+
+def select(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A copy of the named columns: numbers as floats, and everything else as categories."""
+    labels = {str(label): label for label in table.columns}
+    columns = {}
+    for name in sorted(names):
+        if name not in labels:
+            raise errors.InputError(
+                f"The data have no column {name!r}.{errors.suggestion(name, labels)} "
+                "In a formula, a name with spaces or signs goes in backticks: `my column`."
+            )
+        column = table[labels[name]]
+        if isinstance(column, pd.DataFrame):
+            raise errors.InputError(f"The data have more than one column named {name!r}.")
+        columns[name] = _plain(name, column)
+    return pd.DataFrame(columns, index=table.index, copy=True)
+
+
+def complete_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows with nothing missing, and only the categories that they use."""
+    missing = table.isna().to_numpy()
+    if missing.any(axis=1).all():
+        empty = [repr(name) for name in table.columns[missing.all(axis=0)]]
+        cause = f": nothing is filled in under {', '.join(empty)}" if empty and len(table) else ""
+        raise errors.InputError(f"No row of the data has all that the formula needs{cause}.")
+    kept = table[~missing.any(axis=1)] if missing.any() else table
+    categorical = [name for name, dtype in kept.dtypes.items() if dtype.name == "category"]
+    for name in categorical:
+        kept = kept.assign(**{name: kept[name].cat.remove_unused_categories()})
+    return kept
+
+
+def name_rows(index: pd.Index, which: np.ndarray) -> str:
+    """Rows as a message names them: by their labels in the user's table."""
+    labels = [str(label) for label in index[which][:5]]
+    more = int(np.count_nonzero(which)) - len(labels)
+    listed = ", ".join(labels) + (f" and {more:,} more" if more else "")
+    return f"row {listed}" if len(labels) == 1 else f"rows {listed}"
+
+
+def _plain(name: str, column: pd.Series) -> Any:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.as_ordered()  # so that the user's first category is the reference
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty"):
+        return column.astype("Float64").to_numpy(dtype=float, na_value=np.nan)
+    if kind not in ("string", "mixed", "mixed-integer"):
+        raise errors.InputError(
+            f"The column {name!r} holds {kind} values, and a model needs numbers or categories. "
+            "Turn dates into a number, such as days since the start."
+        )
+    text = column.astype("string").str.strip().replace("", pd.NA)
+    _refuse_numbers_as_text(name, text)
+    return pd.Categorical(text.astype(object), ordered=True)
+
+
+def _refuse_numbers_as_text(name: str, text: pd.Series) -> None:
+    """One stray "n/a" or "1,5" makes a column text, and each number in it a category."""
+    values = pd.Series(text.dropna().unique())
+    looks_numeric = values.str.fullmatch(r"[-+−$€¥£]?\s?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s?[%€]?")
+    if looks_numeric.mean() > 0.5:
+        odd = values[pd.to_numeric(values, errors="coerce").isna()]
+        example = (odd if len(odd) else values).iloc[0]
+        raise errors.InputError(
+            f"The column {name!r} looks like numbers, but holds text such as {example!r}. Convert "
+            'it with pd.to_numeric; or, if its values are categories, with .astype("category").'
+        )

@@ -1,0 +1,49 @@
+"""exp and log as polynomials, accurate to the last digit or two.
+
+The C library's versions take one number at a time, and are most of a likelihood's cost. These are
+plain arithmetic, which the processor does on four or eight rows at once.
+"""
+
+import math
+
+import numpy as np
+
+from course.mcmc.jit import inlined
+
+# ln 2 in two parts. The first has few enough digits that k times it is exact.
+LN2_HIGH = 726817 / 2**20
+LN2_LOW = 4.7493250390316726e-07
+
+# Adding this rounds to a whole number, and leaves that number in the sum's lowest bits.
+ROUNDER = 1.5 * 2**52
+
+E = tuple(1 / math.factorial(n) for n in range(13))  # the series of e^r
+A = tuple(1 / (2 * n + 1) for n in range(16))  # the series of atanh(s) / s, in powers of s²
+
+
+@inlined
+def _cubic(x: float, a: float, b: float, c: float, d: float) -> float:
+    """A series is cut into cubics, which the processor can work on side by side."""
+    return a + x * (b + x * (c + x * d))
+
+
+@inlined
+def exp(x: float) -> float:
+    """e^x = 2^k e^r, with |r| at most ln(2) / 2. It stops at about 1e-308 and 1e308."""
+    x = -708.0 if x < -708.0 else x
+    x = 709.0 if x > 709.0 else x
+    shifted = x * (1 / math.log(2)) + ROUNDER
+    k = shifted - ROUNDER
+    r = x - k * LN2_HIGH - k * LN2_LOW
+    two_to_k = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+    low, middle, high = _cubic(r, *E[0:4]), _cubic(r, *E[4:8]), _cubic(r, *E[8:12])
+    return two_to_k * _cubic(r * r * (r * r), low, middle, high, E[12])
+
+
+@inlined
+def log1p_unit(x: float) -> float:
+    """log(1 + x) for x from 0 to 1, as 2 atanh(s) with s = x / (2 + x)."""
+    s = x / (2 + x)
+    t = s * s
+    cubics = _cubic(t, *A[0:4]), _cubic(t, *A[4:8]), _cubic(t, *A[8:12]), _cubic(t, *A[12:16])
+    return 2 * s * _cubic(t * t * (t * t), *cubics)

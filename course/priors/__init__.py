@@ -1,0 +1,41 @@
+"""Prior distributions for `course.fit`.
+
+A spread is always named (`var=` or `sd=`, `rate=` or `scale=`), because the two decks and SciPy
+each mean something else by a bare second number.
+"""
+
+from course.priors.base import JointPrior, Prior, ScalarPrior
+from course.priors.bounded import Beta, Uniform
+from course.priors.joint import MultivariateNormal, ZellnerG
+from course.priors.positive import (
+    ChiSquared,
+    Exponential,
+    Gamma,
+    InverseGamma,
+    Jeffreys,
+    LogNormal,
+    Pareto,
+)
+from course.priors.real import Cauchy, Flat, Laplace, Normal, StudentT
+
+__all__ = [
+    "Beta",
+    "Cauchy",
+    "ChiSquared",
+    "Exponential",
+    "Flat",
+    "Gamma",
+    "InverseGamma",
+    "Jeffreys",
+    "JointPrior",
+    "Laplace",
+    "LogNormal",
+    "MultivariateNormal",
+    "Normal",
+    "Pareto",
+    "Prior",
+    "ScalarPrior",
+    "StudentT",
+    "Uniform",
+    "ZellnerG",
+]

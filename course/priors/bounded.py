@@ -1,0 +1,52 @@
+"""Priors between two bounds."""
+
+from typing import Any
+
+from course import errors
+from course.priors.base import Kernel, ScalarPrior
+
+
+class Beta(ScalarPrior):
+    """π(x) ∝ x^(alpha − 1) (1 − x)^(beta − 1)."""
+
+    positional = ("alpha", "beta")
+    alpha: float
+    beta: float
+
+    def __init__(self, alpha: float, beta: float) -> None:
+        self._keep(alpha=errors.positive("alpha", alpha), beta=errors.positive("beta", beta))
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("beta", self.alpha - 1, self.beta - 1)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.beta(self.alpha, self.beta)
+
+
+class Uniform(ScalarPrior):
+    """Every value from `lower` to `upper` is equally likely."""
+
+    positional = ("lower", "upper")
+    lower: float
+    upper: float
+
+    def __init__(self, lower: float, upper: float) -> None:
+        self._keep(lower=errors.number("lower", lower), upper=errors.number("upper", upper))
+        if self.lower >= self.upper:
+            raise errors.InputError(f"lower must be below upper, but they are {lower} and {upper}.")
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.lower, self.upper
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("flat")
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.uniform(self.lower, self.upper - self.lower)

@@ -1,0 +1,128 @@
+"""Priors for a positive parameter, such as a variance."""
+
+import math
+from typing import Any
+
+from course import errors
+from course.priors.base import Kernel, ScalarPrior, one_spread, refuse_unnamed
+from course.priors.real import MeanAndVariance
+
+
+class Positive(ScalarPrior):
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, math.inf
+
+
+class LogNormal(MeanAndVariance, Positive):
+    """log x is normal: `mean` and `var` are those of log x."""
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("lognormal", self.mean, self.sd)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.lognorm(self.sd, scale=math.exp(self.mean))
+
+
+class GammaKind(Positive):
+    shape: float
+    rate: float
+
+    def _keep_rate(
+        self, unnamed: tuple[float, ...], rate: float | None, scale: float | None
+    ) -> None:
+        refuse_unnamed(type(self).__name__, unnamed, "rate", "scale")
+        name, spread = one_spread(type(self).__name__, rate=rate, scale=scale)
+        self._keep(rate=spread if name == "rate" else 1 / spread)
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("power", self.shape - 1, self.rate)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.gamma(self.shape, scale=1 / self.rate)
+
+
+class Gamma(GammaKind):
+    """π(x) ∝ x^(shape − 1) exp(−rate x), where rate = 1 / scale."""
+
+    positional = ("shape",)
+
+    def __init__(
+        self, shape: float, *unnamed: float, rate: float | None = None, scale: float | None = None
+    ) -> None:
+        self._keep(shape=errors.positive("shape", shape))
+        self._keep_rate(unnamed, rate, scale)
+
+
+class Exponential(GammaKind):
+    """π(x) ∝ exp(−rate x), where rate = 1 / scale."""
+
+    shape = 1.0
+
+    def __init__(
+        self, *unnamed: float, rate: float | None = None, scale: float | None = None
+    ) -> None:
+        self._keep_rate(unnamed, rate, scale)
+
+
+class ChiSquared(GammaKind):
+    """A gamma with shape df / 2 and rate 1 / 2."""
+
+    positional = ("df",)
+    df: float
+    rate = 0.5
+
+    def __init__(self, df: float) -> None:
+        self._keep(df=errors.positive("df", df))
+
+    @property
+    def shape(self) -> float:  # type: ignore[override]
+        return self.df / 2
+
+
+class ShapeAndScale(Positive):
+    positional = ("shape",)
+    shape: float
+    scale: float
+
+    def __init__(self, shape: float, *unnamed: float, scale: float | None = None) -> None:
+        refuse_unnamed(type(self).__name__, unnamed, "scale")
+        self._keep(shape=errors.positive("shape", shape), scale=errors.positive("scale", scale))
+
+
+class InverseGamma(ShapeAndScale):
+    """π(x) ∝ x^(−shape − 1) exp(−scale / x)."""
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("power", -self.shape - 1, 0.0, self.scale)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.invgamma(self.shape, scale=self.scale)
+
+
+class Pareto(ShapeAndScale):
+    """π(x) ∝ x^(−shape − 1) for x above `scale`."""
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.scale, math.inf
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("power", -self.shape - 1)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.pareto(self.shape, scale=self.scale)
+
+
+class Jeffreys(Positive):
+    """π(σ²) = 1 / σ², for a variance. It is improper."""
+
+    is_proper = False
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("power", -1.0)
