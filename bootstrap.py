@@ -33,6 +33,8 @@ def install(extras: str) -> None:
 
 
 def run(arguments: list[str], folder: Path) -> int:
+    # As if the environment were activated: nbgrader, for one, looks for programs on the path.
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
     with subprocess.Popen([str(PYTHON), "-m", *arguments], cwd=folder) as program:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program to answer
         return program.wait()
