@@ -1,28 +1,57 @@
 """How strongly a chain remembers its past."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
 from course import errors
+from course.diagnostics.arrays import as_draws, each_parameter, moves, standardise
 
 
 def autocorrelation(x: ArrayLike, lags: int = 40) -> np.ndarray:
-    """The correlation of draws 0, 1, ..., `lags` steps apart, for each chain in `x`.
+    """The correlation of draws 0, 1, ..., `lags` steps apart, with lags in place of x's draws.
 
     A chain that never moves has autocorrelation 1 at every lag.
     """
-    draws = np.atleast_1d(np.asarray(x, dtype=float))
-    length = draws.shape[-1]
+    draws = as_draws(x)
+    length = np.atleast_2d(draws).shape[1]
     lags = errors.whole("lags", lags)
     if lags >= length:
         raise errors.InputError(f"lags must be under the chain's length, {length}, but is {lags}.")
-    if not np.isfinite(draws).all():
-        raise errors.InputError("The draws hold missing or infinite values.")
-    centred = draws - draws.mean(axis=-1, keepdims=True)
+    return each_parameter(draws, partial(correlations, lags=lags))
+
+
+def cusum(x: ArrayLike) -> np.ndarray:
+    """Each chain's running sum of (draw - its mean). Long smooth swings show slow mixing."""
+    return each_parameter(as_draws(x), _cusum)
+
+
+def correlations(x: np.ndarray, lags: int) -> np.ndarray:
+    """Autocorrelations along the last axis."""
+    if not np.isfinite(x).all():
+        return np.full((*x.shape[:-1], lags + 1), np.nan)
+    covariance = autocovariance(standardise(x)[0], lags)
+    variance = covariance[..., :1]
+    varies = moves(x)[..., np.newaxis] & (variance > 0)
+    return np.divide(covariance, variance, out=np.ones_like(covariance), where=varies)
+
+
+def autocovariance(x: np.ndarray, lags: int, *, averaged: bool = False) -> np.ndarray:
+    """Each chain's covariance with itself up to `lags` steps on, or the average over chains."""
+    length = x.shape[-1]
     # Padding keeps the end of the chain from wrapping round to its start.
     padded = fft.next_fast_len(length + lags, real=True)
-    power = np.abs(fft.rfft(centred, padded)) ** 2
-    covariance = fft.irfft(power, padded)[..., : lags + 1]
-    moves = np.ptp(draws, axis=-1, keepdims=True) > 0
-    return np.divide(covariance, covariance[..., :1], out=np.ones_like(covariance), where=moves)
+    spectrum = fft.rfft(x - x.mean(axis=-1, keepdims=True), padded)
+    power = spectrum.real**2 + spectrum.imag**2
+    if averaged:
+        power = power.mean(axis=0)
+    return fft.irfft(power, padded)[..., : lags + 1] / length
+
+
+def _cusum(x: np.ndarray) -> np.ndarray:
+    if not np.isfinite(x).all():
+        return np.full(x.shape, np.nan)
+    deviations = x - x[..., :1]  # so that a large offset costs no digits
+    return np.cumsum(deviations - deviations.mean(axis=-1, keepdims=True), axis=-1)

@@ -1,0 +1,73 @@
+"""Today's diagnostics (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021), on split chains."""
+
+import numpy as np
+from scipy import special
+
+from course.diagnostics.arrays import moves
+from course.diagnostics.correlation import autocovariance
+
+FIRST_LAGS = 1024
+
+
+def normal_scores(ascending: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The normal quantile of each value's rank, put at its place. Ties share their mean rank."""
+    S = len(ascending)
+    firsts = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]]))
+    counts = np.diff(firsts, append=S)
+    ranks = firsts + (counts + 1) / 2
+    scores = np.empty(S)
+    scores[places] = np.repeat(special.ndtri((ranks - 3 / 8) / (S + 1 / 4)), counts)
+    return scores
+
+
+def folded_scores(ascending: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The same for distances from the median, which tell apart chains of different spread."""
+    half = len(ascending) // 2
+    distances = np.abs(ascending - (ascending[half - 1] + ascending[half]) / 2)
+    # Read outwards from the median, the distances are two sorted runs: a stable sort merges them.
+    outwards = np.concatenate([np.arange(half)[::-1], np.arange(half, 2 * half)])
+    order = outwards[np.argsort(distances[outwards], kind="stable")]
+    return normal_scores(distances[order], places[order])
+
+
+def scale_reduction(z: np.ndarray) -> float:
+    """R-hat: the sd of all chains together, over the sd within one."""
+    if not moves(z).any():
+        return np.inf if moves(z[:, 0]) else np.nan
+    N = z.shape[1]
+    W = z.var(axis=1, ddof=1).mean()
+    B = N * z.mean(axis=1).var(ddof=1)
+    return float(np.sqrt(((N - 1) / N * W + B / N) / W))
+
+
+def effective_size(z: np.ndarray) -> float:
+    """S / τ, where τ sums the autocorrelations in pairs for as long as a pair is positive."""
+    S, N = z.size, z.shape[1]
+    if not moves(z.ravel()):
+        return float(S)  # as when every draw of a discrete parameter is within its 95% quantile
+    all_lags = 2 * ((N - 1) // 2) - 1
+    # Most chains forget within the first lags, which cost half as much as all of them.
+    for lags in (min(FIRST_LAGS - 1, all_lags), all_lags):
+        rho = _pooled_correlations(z, lags)
+        pairs = rho[0::2] + rho[1::2]
+        ended = pairs <= 0
+        if ended.any() or lags == all_lags:
+            break
+    end = int(ended.argmax()) if ended.any() else len(pairs) - 1
+
+    # True pairs only fall (Geyer 1992), so a rise is noise.
+    tau = -1 + 2 * np.minimum.accumulate(pairs[:end]).sum()
+    # One more lag steadies the estimate where successive draws alternate.
+    tau += rho[2 * end] if pairs[end] >= 0 else max(rho[2 * end], 0)
+    return float(S / max(tau, 1 / np.log10(S)))
+
+
+def _pooled_correlations(z: np.ndarray, lags: int) -> np.ndarray:
+    """Autocorrelations against the variance of all chains, so that disagreement keeps them high."""
+    N = z.shape[1]
+    covariance = autocovariance(z, lags, averaged=True)
+    W = covariance[0] * N / (N - 1)
+    total_variance = covariance[0] + z.mean(axis=1).var(ddof=1)
+    rho = 1 - (W - covariance) / total_variance
+    rho[0] = 1
+    return rho
