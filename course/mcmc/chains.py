@@ -46,6 +46,10 @@ class Chains:
         read_only.flags.writeable = False
         object.__setattr__(self, "draws", read_only)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()  # a copied array is writeable again
+
     @property
     def sampler(self) -> str:
         """Which sampler ran: "mh", "gibbs", "mh+gibbs" or "nuts"."""

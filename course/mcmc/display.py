@@ -99,7 +99,8 @@ def _cells(row: Any) -> list[str]:
         _number(value, spread) for value in (row.mean, row.sd, row.median, row.lower, row.upper)
     )
     mcse = _number(row.mcse, row.mcse, digits=2)
-    cells = [mean, sd, mcse, median, lower, upper, f"{row.ess:,.0f}", f"{row.rhat:.3f}"]
+    ess = f"{row.ess // 1:,.0f}"  # rounded down, as in the warnings
+    cells = [mean, sd, mcse, median, lower, upper, ess, f"{row.rhat:.3f}"]
     return [row.Index, *("n/a" if cell == "nan" else cell for cell in cells)]
 
 

@@ -15,40 +15,50 @@ ESS_LIMIT = 400
 ENOUGH_DRAWS = 100  # a chain; with fewer, R-hat and ESS are themselves too noisy to trust
 MOST_NAMED = 5
 FIGURES = ("rhat", "ess_bulk", "ess_tail")
+Findings = list[tuple[str, str]]  # what was found, and its remedy
 
 
 def find(chains: "Chains") -> list[str]:
     """One message for each kind of problem, causes before their symptoms."""
     found = _not_finite(chains) + _stuck(chains) + _divergent(chains)
-    length = chains.draws.shape[1]
-    if length < ENOUGH_DRAWS:
-        return [
-            *found,
-            f"Too few draws to judge {_listed(chains.names)}: {length} a chain, where R-hat and "
-            f"ESS need {ENOUGH_DRAWS} or more. Run again with draws=1000 or more.",
-        ]
-    rhat, bulk, tail = chains._tables.figures(*FIGURES)
-    return found + _disagreeing(chains, rhat) + _imprecise(chains, bulk, tail)
+    if chains.draws.shape[1] < ENOUGH_DRAWS:
+        found += _too_short(chains)
+    else:
+        rhat, bulk, tail = chains._tables.figures(*FIGURES)
+        found += _disagreeing(chains, rhat) + _imprecise(chains, bulk, tail)
+    messages, last_remedy = [], ""
+    for finding, remedy in found:
+        messages.append(
+            f"{finding} {'The remedy is the same.' if remedy == last_remedy else remedy}"
+        )
+        last_remedy = remedy
+    return messages
 
 
-def _not_finite(chains: "Chains") -> list[str]:
+def _too_short(chains: "Chains") -> Findings:
+    finding = (
+        f"Too few draws to judge {_listed(chains.names)}: {chains.draws.shape[1]} a chain, "
+        f"where R-hat and ESS need {ENOUGH_DRAWS} or more."
+    )
+    return [(finding, "Run again with draws=1000 or more.")]
+
+
+def _not_finite(chains: "Chains") -> Findings:
     counts = np.sum(~np.isfinite(chains.draws), axis=(0, 1))
     if not counts.any():
         return []
     named = _listed([f"{chains.names[i]} ({counts[i]:,})" for i in np.flatnonzero(counts)])
-    return [
-        f"Some draws are infinite or missing for {named}. The posterior may be improper: "
-        "give proper priors."
-    ]
+    remedy = "The posterior may be improper: give proper priors."
+    return [(f"Some draws are infinite or missing for {named}.", remedy)]
 
 
-def _stuck(chains: "Chains") -> list[str]:
+def _stuck(chains: "Chains") -> Findings:
     still = ~moves(chains.draws.transpose(2, 0, 1)) & np.isfinite(chains.draws).all(axis=1).T
     affected = np.flatnonzero(still.any(axis=1))
     if affected.size == 0 or chains.draws.shape[1] == 1:
         return []
     count = len(chains.draws)
-    named = _listed([f"{chains.names[i]} ({still[i].sum()} of {count} chains)" for i in affected])
+    named = _listed([f"{chains.names[i]} ({still[i].sum()} of {count})" for i in affected])
     remedies = {
         "nuts": "Try another start, or target_accept=0.99 for smaller steps.",
         "gibbs": "Check that its conditional returns a new random draw each time.",
@@ -56,33 +66,37 @@ def _stuck(chains: "Chains") -> list[str]:
     }
     method, _ = _update_of(chains, affected[0])
     remedy = remedies.get(method) or _tuning(chains, affected[0]) or "Try another start."
-    return [f"A chain never moved for {named}. {remedy}"]
+    return [(f"At least one chain never moved for {named}.", remedy)]
 
 
-def _divergent(chains: "Chains") -> list[str]:
+def _divergent(chains: "Chains") -> Findings:
     if not chains.divergences:
         return []
-    return [
+    finding = (
         f"NUTS diverged on {chains.divergences:,} of its paths after burn-in, so it may be missing "
-        "part of the posterior, for any parameter. Raise target_accept towards 1 (try 0.99). "
+        "part of the posterior, for any parameter."
+    )
+    remedy = (
+        "Raise target_accept towards 1 (try 0.99). "
         "If divergences remain, use tighter priors or reparametrise."
-    ]
+    )
+    return [(finding, remedy)]
 
 
-def _disagreeing(chains: "Chains", rhat: np.ndarray) -> list[str]:
+def _disagreeing(chains: "Chains", rhat: np.ndarray) -> Findings:
     worst = [i for i in np.argsort(-rhat) if rhat[i] > RHAT_LIMIT]
     if not worst:
         return []
-    # Rounded up, so that no figure seems to be within the limit.
-    named = _listed([f"{chains.names[i]} ({np.ceil(rhat[i] * 1000) / 1000:.3f})" for i in worst])
+    shown = np.maximum(rhat, RHAT_LIMIT + 0.001)  # so that none is rounded down to the limit
+    named = _listed([f"{chains.names[i]} ({shown[i]:.3f})" for i in worst])
     who = "The chains" if len(chains.draws) > 1 else "The two halves of the chain"
     remedy = _tuning(chains, worst[0]) or (
         "Raise burnin and draws. If that does not help, look in the trace plot for several modes."
     )
-    return [f"{who} disagree: R-hat is over {RHAT_LIMIT} for {named}. {remedy}"]
+    return [(f"{who} disagree: R-hat is over {RHAT_LIMIT} for {named}.", remedy)]
 
 
-def _imprecise(chains: "Chains", bulk: np.ndarray, tail: np.ndarray) -> list[str]:
+def _imprecise(chains: "Chains", bulk: np.ndarray, tail: np.ndarray) -> Findings:
     ess = np.minimum(bulk, tail)
     worst = [i for i in np.argsort(ess) if ess[i] < ESS_LIMIT]
     if not worst:
@@ -90,7 +104,7 @@ def _imprecise(chains: "Chains", bulk: np.ndarray, tail: np.ndarray) -> list[str
     part = np.where(bulk <= tail, "bulk", "tail")
     named = _listed([f"{chains.names[i]} ({part[i]} {int(ess[i])})" for i in worst])
     remedy = _tuning(chains, worst[0]) or _more_draws(chains, worst[0], ess[worst[0]])
-    return [f"Too few effective draws: ESS is under {ESS_LIMIT} for {named}. {remedy}"]
+    return [(f"Too few effective draws: ESS is under {ESS_LIMIT} for {named}.", remedy)]
 
 
 def _more_draws(chains: "Chains", parameter: int, ess: float) -> str:
