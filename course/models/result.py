@@ -1,12 +1,155 @@
-"""A regression after it is sampled."""
+"""A regression after it is sampled.
+
+The methods import their helpers as they are called, so that a fit waits for none of them.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from course import errors, machine
 from course.mcmc.chains import Chains
+from course.models import batches, description
 from course.models.model import Model
+
+if TYPE_CHECKING:
+    from course.models.archive import Location
+    from course.models.criteria import Criteria, Criterion
+    from course.models.evidence import Estimate
+    from course.models.noted import NotedTable
+    from course.models.replication import PredictiveCheck, Statistics
+
+STREAM = 2  # keeps predictions' random numbers apart from others that come from the fit's seed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Chains):
     model: Model
     notes: list[str]  # what a reader of the output must know, such as that a term separates
+
+    def log_marginal_likelihood(self, method: str = "bridge") -> float:
+        """log m(y), by "bridge" sampling or deck 2's rougher "laplace-metropolis"."""
+        from course.models import evidence
+
+        if errors.one_of("method", method, ["bridge", "laplace-metropolis"]) == "bridge":
+            return self._bridge.log_m
+        return evidence.laplace_metropolis(self.model, self.draws)
+
+    def log_marginal_likelihood_mcse(self) -> float:
+        """The Monte Carlo standard error of the bridge estimate."""
+        return self._bridge.mcse
+
+    def bayes_factor(self, other: "Fit", log: bool = False) -> float:
+        """How many times better this model predicted the data than `other`, or the log of that.
+
+        It depends on how wide the priors are, so choose them yourself: the defaults are vague.
+        """
+        from course.models.comparable import check_comparable
+
+        if not isinstance(other, Fit):
+            raise errors.InputError(
+                f"A fit's Bayes factor is against another fit, not a {type(other).__name__}. "
+                "To test whether a coefficient is 0, fit the formula without its term."
+            )
+        check_comparable(self.model, other.model, "The first fit", "the second")
+        log_factor = self.log_marginal_likelihood() - other.log_marginal_likelihood()
+        with np.errstate(over="ignore"):
+            return float(log_factor if log else np.exp(log_factor))
+
+    def dic(self) -> "Criterion":
+        """The deviance information criterion: `value`, `effective_parameters`, `standard_error`."""
+        return self._criteria.dic
+
+    def waic(self) -> "Criterion":
+        """The widely applicable information criterion, in the same form and units as `dic()`."""
+        return self._criteria.waic
+
+    def predict(
+        self,
+        new_data: Any = None,
+        level: float = 0.95,
+        kind: str = "outcome",
+        seed: int | None = None,
+    ) -> "NotedTable":
+        """The mean, sd and equal-tailed interval for each row of `new_data`, or each fitted row.
+
+        `kind` is "outcome" for a new observation, or "mean" for its expected value.
+        """
+        from course.models import prediction
+
+        return prediction.predict(self.model, self.draws, new_data, level, kind, self._rng(seed))
+
+    def predictive_draws(
+        self,
+        new_data: Any = None,
+        kind: str = "outcome",
+        draws: int | None = None,
+        seed: int | None = None,
+    ) -> np.ndarray:
+        """What `predict` summarises, as (draw, row). `draws` keeps at most that many."""
+        from course.models import prediction
+
+        thetas = batches.spaced(self.draws, draws)
+        return prediction.predictive_draws(self.model, thetas, new_data, kind, self._rng(seed))
+
+    def predictive_check(
+        self,
+        statistic: "Statistics" = ("mean", "sd", "min", "max"),
+        draws: int | None = batches.ENOUGH_DRAWS,
+        seed: int | None = None,
+    ) -> "PredictiveCheck":
+        """Set a statistic of the outcome beside its values in at most `draws` replicated data sets.
+
+        `statistic` is a name (as above, or "median"), a function of y, or a list or dict of them.
+        """
+        from course.models import replication
+
+        thetas = batches.spaced(self.draws, draws)
+        return replication.predictive_check(self.model, thetas, statistic, self._rng(seed))
+
+    def save(self, path: "Location") -> None:
+        """Write the whole fit, with the data that it used, to a file for `course.load`."""
+        from course.models import storage
+
+        storage.save(self, path)
+
+    def to_arviz(self, log_likelihood: Any = False, **groups: dict[str, Any]) -> Any:
+        """The draws and the outcome. `log_likelihood=True` adds what `arviz.loo` needs."""
+        outcome = self.model.equation.name
+        if log_likelihood is True:
+            log_likelihood = {outcome: self._row_log_likelihood()}
+        if log_likelihood:
+            groups["log_likelihood"] = log_likelihood
+        observed = {"observed_data": {outcome: self.model.outcome.y.copy()}}
+        return super().to_arviz(**(observed | groups))
+
+    def _row_log_likelihood(self) -> np.ndarray:
+        thetas, rows = batches.pooled(self.draws), len(self.model.table)
+        machine.check_memory(
+            f"The log likelihood of {rows:,} rows at {len(thetas):,} draws",
+            numbers=2 * len(thetas) * rows,
+            remedy="Use waic(), which needs little memory, or fit with fewer draws.",
+        )
+        return self.model.row_log_likelihood(thetas).reshape(*self.draws.shape[:2], rows)
+
+    def _preamble(self) -> list[tuple[str, list[str]]]:
+        notes = [("Notes", self.notes)] if self.notes else []
+        return description.sections(self.model) + notes
+
+    def _rng(self, seed: int | None) -> np.random.Generator:
+        seed = self.seed if seed is None else errors.whole("seed", seed)
+        return np.random.default_rng([seed, STREAM])
+
+    @cached_property
+    def _bridge(self) -> "Estimate":
+        from course.models import evidence
+
+        return evidence.bridge(self.model, self.draws, self.seed)
+
+    @cached_property
+    def _criteria(self) -> "Criteria":
+        from course.models import criteria
+
+        return criteria.criteria(self.model, self.draws)

@@ -1,0 +1,46 @@
+"""Go through draws × rows without holding them all, and without more draws than are of use."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from course import errors
+
+# Up to this many draws × rows, every draw is used. Beyond it, no fewer than ENOUGH_DRAWS are.
+CHEAP = 20_000_000
+ENOUGH_DRAWS = 4000
+
+BATCH_NUMBERS = 1_000_000
+
+
+def thinned(draws: np.ndarray, rows: int) -> np.ndarray:
+    """Evenly spaced draws of each chain, still as (chain, draw, parameter)."""
+    chains, length, parameters = draws.shape
+    wanted = max(CHEAP // max(rows, 1), ENOUGH_DRAWS, 100 * parameters)
+    return draws[:, :: max(chains * length // wanted, 1)]
+
+
+def pooled(draws: np.ndarray) -> np.ndarray:
+    """All chains, one after another, as (draw, parameter)."""
+    return draws.reshape(-1, draws.shape[-1])
+
+
+def spaced(draws: np.ndarray, count: int | None) -> np.ndarray:
+    """At most `count` evenly spaced draws, as (draw, parameter); all of them for None."""
+    thetas = pooled(draws)
+    if count is None:
+        return thetas
+    count = min(errors.whole("draws", count, 1), len(thetas))
+    return thetas[np.arange(count) * len(thetas) // count]
+
+
+def thinning_notes(used: int, draws: np.ndarray) -> list[str]:
+    total = math.prod(draws.shape[:2])
+    return [f"From {used:,} evenly spaced draws of the {total:,}."] if used < total else []
+
+
+def slices(count: int, numbers_each: int) -> Iterator[slice]:
+    """Cover `count` items in batches that take little memory."""
+    size = max(BATCH_NUMBERS // max(numbers_each, 1), 1)
+    return (slice(start, start + size) for start in range(0, count, size))

@@ -1,0 +1,106 @@
+"""`course.compare`: several fits of the same observations, side by side."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from course import errors
+from course.models.comparable import check_comparable
+from course.models.noted import NotedTable
+from course.models.result import Fit
+
+ROUGH_MCSE = 0.1
+
+
+def compare(
+    fits: Mapping[str, Fit], prior: Mapping[str, float] | Sequence[float] | None = None
+) -> NotedTable:
+    """DIC, WAIC, marginal likelihoods and model probabilities, with a row for each fit.
+
+    `log_bf` is the log Bayes factor against the first fit. `prior` gives the models' probabilities
+    before the data, by name or in order; they are equal by default.
+    """
+    _check_fits(fits)
+    probabilities = _prior_probabilities(prior, list(fits))
+    notes: list[str] = []
+    rows = []
+    for name, fit in fits.items():
+        row, remarks = _scores(fit)
+        rows.append(row)
+        notes += [f"{name}: {remark}" for remark in remarks]
+    table = pd.DataFrame(rows, index=pd.Index(list(fits), name="model"))
+    log_m = table["log_ml"].to_numpy()
+    table["log_bf"] = log_m - log_m[0]
+    table["prior"] = probabilities
+    table["posterior"] = special.softmax(log_m + special.xlogy(1, probabilities))
+    return NotedTable.of(table, _default_prior_notes(fits) + notes)
+
+
+def _scores(fit: Fit) -> tuple[dict[str, float], list[str]]:
+    dic, waic = fit.dic(), fit.waic()
+    remarks = list(dict.fromkeys(dic.notes + waic.notes))
+    if fit.problems():
+        remarks.insert(0, "Its chains cannot be trusted yet, nor can its row. See its problems().")
+    try:
+        log_m, mcse = fit.log_marginal_likelihood(), fit.log_marginal_likelihood_mcse()
+    except errors.UndefinedError as error:
+        log_m = mcse = np.nan
+        remarks.append(str(error))
+    if mcse > ROUGH_MCSE:
+        remarks.append(f"log_ml has a Monte Carlo error of {mcse:.2f}. More draws will lower it.")
+    row = {
+        "dic": dic.value,
+        "p_dic": dic.effective_parameters,
+        "waic": waic.value,
+        "p_waic": waic.effective_parameters,
+        "log_ml": log_m,
+        "log_ml_mcse": mcse,
+    }
+    return row, remarks
+
+
+def _check_fits(fits: Any) -> None:
+    if not isinstance(fits, Mapping) or len(fits) < 2:
+        raise errors.InputError(
+            'compare takes a dict of two or more fits, such as {"small": fit_a, "large": fit_b}.'
+        )
+    for name, fit in fits.items():
+        if not isinstance(fit, Fit):
+            raise errors.InputError(
+                f"{name!r} must be a result of course.fit, but it is a {type(fit).__name__}."
+            )
+    first, *others = fits
+    for name in others:
+        check_comparable(fits[first].model, fits[name].model, repr(first), repr(name))
+
+
+def _prior_probabilities(prior: Any, names: list[str]) -> np.ndarray:
+    if prior is None:
+        return np.full(len(names), 1 / len(names))
+    if isinstance(prior, Mapping | pd.Series):
+        if set(prior.keys()) != set(names):
+            raise errors.InputError(
+                f"prior must name exactly the models {names}, but it names {list(prior.keys())}."
+            )
+        prior = [prior[name] for name in names]
+    values = errors.floats("prior", prior)
+    if values.shape != (len(names),) or (values < 0).any() or abs(values.sum() - 1) > 0.011:
+        raise errors.InputError(
+            f"prior must be {len(names)} probabilities that add up to 1, one for each model, but "
+            f"it is {errors.brief(prior)}."
+        )
+    return values / values.sum()
+
+
+def _default_prior_notes(fits: Mapping[str, Fit]) -> list[str]:
+    names = [str(name) for name, fit in fits.items() if any(e.is_default for e in fit.model.priors)]
+    if not names:
+        return []
+    return [
+        f"Vague default priors were used in {', '.join(names)}. Bayes factors and model "
+        "probabilities depend on how vague they are: the wider a prior, the more its parameter "
+        "counts against a model. Choose priors that you believe, or go by WAIC or DIC."
+    ]

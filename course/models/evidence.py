@@ -1,0 +1,105 @@
+"""The marginal likelihood m(y) = ∫ f(y | θ) π(θ) dθ, estimated from posterior draws."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize, special
+
+from course import diagnostics, errors
+from course.mcmc.frame import Frame, survey, unconstrain
+from course.models import batches, prior_density
+from course.models.model import Model
+
+LOG_2PI = math.log(2 * math.pi)
+STREAM = 1  # keeps these random numbers apart from others that come from the fit's seed
+
+
+class Estimate(NamedTuple):
+    log_m: float
+    mcse: float
+
+
+def laplace_metropolis(model: Model, draws: np.ndarray) -> float:
+    """Treat the posterior as a normal with the draws' covariance, peaking at the best draw."""
+    _check(model, draws)
+    thetas = batches.pooled(batches.thinned(draws, len(model.table)))
+    best = thetas[np.argmax(model.target.log_density(thetas))]
+    log_volume = np.log(np.diag(_normal_like(thetas).factor)).sum()
+    return float(len(best) / 2 * LOG_2PI + log_volume + _log_joint(model, best))
+
+
+def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
+    """Meng and Wong's (1996) bridge between the posterior and a normal g that resembles it.
+
+    The first half of each chain shapes g. Using those draws again would bias the estimate.
+    """
+    _check(model, draws)
+    draws = batches.thinned(draws, len(model.table))
+    first, second = np.array_split(unconstrain(model.target, draws), 2, axis=1)
+    frame = _normal_like(batches.pooled(first))
+    centred = batches.pooled(second) - frame.centre
+    z_posterior = linalg.solve_triangular(frame.factor, centred.T, lower=True).T
+    z_normal = np.random.default_rng([seed, STREAM]).standard_normal(z_posterior.shape)
+
+    # The sampler's density lacks a constant, which any one point reveals.
+    theta = draws[0, -1]
+    constant = _log_joint(model, theta) - model.target.log_density(theta)
+    constant += np.log(np.diag(frame.factor)).sum()
+
+    def log_ratio(z: np.ndarray) -> np.ndarray:
+        log_g = -(z.shape[1] * LOG_2PI + (z**2).sum(axis=1)) / 2
+        return survey(model.target, frame, z).log_p + constant - log_g
+
+    return _balance(log_ratio(z_posterior).reshape(second.shape[:2]), log_ratio(z_normal))
+
+
+def _balance(at_posterior: np.ndarray, at_normal: np.ndarray) -> Estimate:
+    """With r = f π / g, m solves: mean under g of r / (r + m) = posterior mean of m / (r + m)."""
+
+    def terms(log_m: float) -> tuple[np.ndarray, np.ndarray]:
+        return special.expit(at_normal - log_m), special.expit(log_m - at_posterior)
+
+    def imbalance(log_m: float) -> float:
+        left, right = terms(log_m)
+        return left.mean() - right.mean()
+
+    ratios = np.append(at_posterior, at_normal)
+    ratios = ratios[np.isfinite(ratios)]
+    log_m = optimize.brentq(imbalance, ratios.min() - 50, ratios.max() + 50)
+    left, right = terms(log_m)
+    if left.sum() < 1:
+        raise errors.UndefinedError(
+            "The marginal likelihood cannot be estimated: the draws are too far from any normal "
+            "shape, as when chains have not converged. Run longer chains."
+        )
+    # The error of each mean, relative to it, is an error of log m (Frühwirth-Schnatter 2004).
+    variance = left.var() / left.size + right.var() / diagnostics.ess(right)
+    return Estimate(float(log_m), float(np.sqrt(variance) / left.mean()))
+
+
+def _log_joint(model: Model, theta: np.ndarray) -> float:
+    return float(model.log_likelihood(theta)) + prior_density.log_prior(model, theta)
+
+
+def _normal_like(points: np.ndarray) -> Frame:
+    """The points' mean, and the Cholesky factor of their covariance."""
+    if len(np.unique(points, axis=0)) <= points.shape[1] or not np.ptp(points, axis=0).all():
+        raise errors.UndefinedError(
+            "The marginal likelihood cannot be estimated from chains that have hardly moved."
+        )
+    centre = points.mean(axis=0)
+    # QR keeps the digits that forming the covariance would lose when parameters are collinear.
+    R = np.asarray(np.linalg.qr(points - centre, mode="r")) / math.sqrt(len(points) - 1)
+    return Frame(centre, np.ascontiguousarray(R.T * np.sign(np.diag(R))))
+
+
+def _check(model: Model, draws: np.ndarray) -> None:
+    prior_density.require_proper(model)
+    chains, length, parameters = draws.shape
+    needed = max(math.ceil((100 + 4 * parameters) / chains), 20)
+    if length < needed:
+        raise errors.UndefinedError(
+            f"A marginal likelihood needs at least {needed:,} draws a chain here, and there are "
+            f"{length:,}. Fit again with more draws."
+        )

@@ -1,0 +1,55 @@
+"""log π(θ) with every constant in it. Sampling can leave them out; a marginal likelihood cannot."""
+
+import math
+
+import numpy as np
+
+from course import errors
+from course.models.model import Model
+from course.models.prior_table import precision_root
+from course.priors import MultivariateNormal, ScalarPrior, ZellnerG
+
+
+def improper_names(model: Model) -> list[str]:
+    improper = [entry for entry in model.priors if not entry.prior.is_proper]
+    return [model.names[j] for entry in improper for j in entry.members]
+
+
+def require_proper(model: Model) -> None:
+    if names := improper_names(model):
+        raise errors.ImproperError(
+            f"There is no marginal likelihood, because the prior of {', '.join(names)} is "
+            "improper: its height is arbitrary. Give proper priors, or use waic() or dic()."
+        )
+
+
+def log_prior(model: Model, theta: np.ndarray) -> float:
+    total = 0.0
+    for entry in model.priors:
+        members, prior = list(entry.members), entry.prior
+        if isinstance(prior, ScalarPrior):
+            (j,) = members
+            total += _truncated(prior, theta[j], *model.bounds[j])
+        else:
+            assert isinstance(prior, MultivariateNormal | ZellnerG)
+            total += _joint(model, prior, members, theta)
+    return float(total)
+
+
+def _truncated(prior: ScalarPrior, x: float, lower: float, upper: float) -> float:
+    """A normal prior on a variance, say, is cut off at 0, and what is left is scaled up."""
+    distribution = prior.distribution
+    above_lower, above_upper = distribution.logsf([lower, upper])
+    log_mass = above_lower + math.log(-math.expm1(above_upper - above_lower))
+    return distribution.logpdf(x) - log_mass
+
+
+def _joint(
+    model: Model, prior: MultivariateNormal | ZellnerG, members: list[int], theta: np.ndarray
+) -> float:
+    R = precision_root(prior, members, model.equation)
+    if isinstance(prior, ZellnerG):
+        values = dict(zip(model.names, theta, strict=True)) | model.fixed
+        R = R / math.sqrt(values["sigma2"])
+    z = R @ (theta[members] - prior.mean)
+    return np.linalg.slogdet(R).logabsdet - (len(z) * math.log(2 * math.pi) + z @ z) / 2

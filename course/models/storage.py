@@ -1,0 +1,52 @@
+"""`fit.save` and `course.load`."""
+
+import numpy as np
+
+from course import errors
+from course.models import archive
+from course.models.model import Model
+from course.models.result import Fit
+from course.models.stored_chains import read_chains, write_chains
+from course.models.stored_model import read_model, write_model
+
+
+def save(fit: Fit, path: archive.Location) -> None:
+    arrays = {"linear_predictor": _terms(fit.model, fit.draws).sum(axis=1)}
+    document = {
+        "model": write_model(fit.model, arrays),
+        "chains": write_chains(fit, arrays),
+        "notes": fit.notes,
+    }
+    archive.write(path, document, arrays)
+
+
+def load(path: archive.Location) -> Fit:
+    """Open a fit that `fit.save(path)` wrote. Nothing is sampled again."""
+    document, arrays = archive.read(path)
+    try:
+        model = read_model(document["model"], arrays)
+        fit = Fit(**read_chains(document["chains"], arrays), model=model, notes=document["notes"])
+        _check_meaning(fit, arrays["linear_predictor"])
+    except errors.InputError as error:
+        raise errors.InputError(f"The model in {path} cannot be rebuilt. {error}") from error
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise archive.unreadable(path) from error
+    return fit
+
+
+def _terms(model: Model, draws: np.ndarray) -> np.ndarray:
+    """What each column adds to each row's linear predictor, at the first chain's last draw."""
+    beta, _ = model.split(draws[0, -1])
+    return np.column_stack([model.equation.X * beta, model.equation.offset])
+
+
+def _check_meaning(fit: Fit, saved: np.ndarray) -> None:
+    """Were the formula library to change a transform, old draws would give wrong predictions."""
+    if fit.names == fit.model.names and fit.draws.shape[2] == len(fit.names):
+        terms = _terms(fit.model, fit.draws)
+        if np.abs(terms.sum(axis=1) - saved).max() <= 1e-8 * np.abs(terms).max():
+            return
+    raise errors.InputError(
+        f"The formula {fit.model.formula.text!r} now gives other columns than when it was saved. "
+        "The draws themselves are in draws.npy, inside the file, which is a zip."
+    )

@@ -1,0 +1,69 @@
+"""A model as JSON and arrays, and back: its formula, its data, and the priors that it used."""
+
+from typing import Any
+
+import pandas as pd
+
+from course import errors, priors
+from course.models.archive import Arrays
+from course.models.model import Model
+from course.models.prior_choice import Assigned
+from course.models.stored_labels import read_index, write_index
+
+PRIORS = {name: getattr(priors, name) for name in priors.__all__}
+
+
+def write_model(model: Model, arrays: Arrays) -> dict[str, Any]:
+    """The model's JSON. Its arrays are added to `arrays`."""
+    columns = []
+    for number, (name, column) in enumerate(model.table.items()):
+        is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+        categories = write_index(column.cat.categories) if is_categorical else None
+        columns.append({"name": name, "categories": categories})
+        arrays[f"data/{number}"] = (column.cat.codes if is_categorical else column).to_numpy()
+    return {
+        "formula": model.formula.text,
+        "family": model.family.name,
+        "trials": model.trials if isinstance(model.trials, str | None) else int(model.trials),
+        "fixed": model.fixed,
+        "priors": [_write_prior(entry, model.names) for entry in model.priors],
+        "columns": columns,
+        "index": write_index(model.table.index),
+        "dropped": model.dropped,
+    }
+
+
+def read_model(entry: dict[str, Any], arrays: Arrays) -> Model:
+    columns: dict[str, Any] = {}
+    for number, column in enumerate(entry["columns"]):
+        values = arrays[f"data/{number}"]
+        if column["categories"] is not None:
+            values = pd.Categorical.from_codes(values, read_index(column["categories"]), True)
+        columns[column["name"]] = values
+    table = pd.DataFrame(columns, index=read_index(entry["index"]))
+
+    # Every prior is passed as if chosen, so today's rules for defaults have no say.
+    stored = {tuple(prior["parameters"]): prior for prior in entry["priors"]}
+    given = {names: PRIORS[p["type"]](**p["arguments"]) for names, p in stored.items()}
+    options = {"trials": entry["trials"], "fixed": entry["fixed"]}
+    model = Model(entry["formula"], table, entry["family"], given, **options)
+    model.priors = [
+        Assigned(tuple(map(model.names.index, names)), prior, stored[names]["default"])
+        for names, prior in given.items()
+    ]
+    model.dropped = entry["dropped"]
+    return model
+
+
+def _write_prior(entry: Assigned, names: list[str]) -> dict[str, Any]:
+    kind = type(entry.prior)
+    if PRIORS.get(kind.__name__) is not kind:
+        raise errors.InputError(
+            f"Only priors from course.priors can be saved, not {kind.__name__}."
+        )
+    return {
+        "parameters": [names[j] for j in entry.members],
+        "type": kind.__name__,
+        "arguments": vars(entry.prior),
+        "default": entry.is_default,
+    }
