@@ -1,5 +1,7 @@
 """Today's diagnostics (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021), on split chains."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import special
 
@@ -12,12 +14,24 @@ FIRST_LAGS = 1024
 def normal_scores(ascending: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The normal quantile of each value's rank, put at its place. Ties share their mean rank."""
     S = len(ascending)
-    firsts = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1]]))
-    counts = np.diff(firsts, append=S)
-    ranks = firsts + (counts + 1) / 2
+    in_order = _untied_scores(S).copy()
+    same = np.concatenate([[False], ascending[1:] == ascending[:-1], [False]])
+    firsts, lasts = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2).T  # of each run of ties
+    shared = _score((firsts + lasts) / 2 + 1, S)
+    in_order[same[1:] | same[:-1]] = np.repeat(shared, lasts - firsts + 1)
     scores = np.empty(S)
-    scores[places] = np.repeat(special.ndtri((ranks - 3 / 8) / (S + 1 / 4)), counts)
+    scores[places] = in_order
     return scores
+
+
+def _score(rank: np.ndarray, S: int) -> np.ndarray:
+    return special.ndtri((rank - 3 / 8) / (S + 1 / 4))
+
+
+@lru_cache(maxsize=1)
+def _untied_scores(S: int) -> np.ndarray:
+    """These are the same for every parameter of a run, and cost nearly as much as a sort."""
+    return _score(np.arange(1, S + 1), S)
 
 
 def folded_scores(ascending: np.ndarray, places: np.ndarray) -> np.ndarray:
