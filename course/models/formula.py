@@ -3,30 +3,23 @@
 import contextlib
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulae.categorical import ENCODINGS
+from formulae import terms
 from formulae.environment import Environment
 from formulae.matrices import DesignMatrices
-from formulae.parser import Parser
-from formulae.resolver import Resolver
-from formulae.scanner import Scanner
-from formulae.terms import Model as Terms
 
-from course import errors, machine
+from course import errors
+from course.models.formula_coding import CodedTerms
+from course.models.formula_syntax import Column, parse
+from course.models.formula_terms import INTERCEPT, Expansion
 from course.models.table import name_rows
-
-INTERCEPT = "_cons"
-MOST_COLUMNS = 1000
-
-# All that a formula can call, besides formulae's own C(), I(), offset(), scale(), poly() and bs().
-# The caller's variables are left out on purpose: a misspelt column must never find one.
-FUNCTIONS = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,47 +44,44 @@ class Formula:
             )
         self.text = text
         with self._explained():
-            parser = Parser(Scanner(text).scan())
-            tree = parser.parse()
-            if not parser.at_end():
-                raise errors.InputError(
-                    f"The formula {text!r} stops making sense at {parser.peek().lexeme!r}. Join "
-                    "terms with +, and put a name with spaces in backticks: `my column`."
-                )
-            _refuse_bare_powers(parser.tokens)
-            self._terms: Terms = Resolver(tree).resolve()
-            if self._terms.group_terms:
-                raise errors.InputError("Group effects, such as (1 | subject), are not supported.")
-            self.columns: set[str] = set(self._terms.var_names) - set(ENCODINGS) - {""}
+            self._expansion = Expansion(parse(text))
+        factors, used = self._expansion.factors, set().union(*self._expansion.terms)
+        self.predictor_columns: set[str] = set().union(*(factors[k].var_names for k in used)) - {""}
+        outcome_columns = self._expansion.outcome.var_names - {""}
+        self.columns: set[str] = outcome_columns | self.predictor_columns
+        if len(outcome_columns) == 1 and outcome_columns <= self.predictor_columns:
+            raise errors.InputError(
+                f"{outcome_columns.pop()!r} is on both sides of {text!r}. An outcome cannot "
+                "predict itself: take it out of the right side."
+            )
+        if INTERCEPT in self.predictor_columns:
+            raise errors.InputError(
+                f"{INTERCEPT} is the name of the intercept, which a formula has unless it says "
+                '"0 +". Leave it out, or rename the column.'
+            )
 
     def evaluate(self, table: pd.DataFrame) -> tuple[np.ndarray, Equation]:
         """The outcome and its equation. Later tables get the same categories and centring."""
-        self._check_size(table)
+        outcome = deepcopy(self._expansion.outcome)
         with self._explained():
-            matrices = DesignMatrices(self._terms, table, Environment([FUNCTIONS]))
-        self._common, response = matrices.common, matrices.response
+            response = terms.Response(terms.Term(outcome))
+            model = CodedTerms(*self._expansion.fresh_terms(), response=response)
+            _refuse_repeats([term.name for term in model.terms])
+            # An empty environment: a misspelt column must never find one of the caller's variables.
+            matrices = DesignMatrices(model, table, Environment([]))
+        self._common = matrices.common
         if self._common is None:
             raise errors.InputError(f'{self.text!r} has no terms. For a mean alone, use "y ~ 1".')
-        self._name = response.name
-        y = np.asarray(response.design_matrix, dtype=float)
-        if y.ndim > 1 or response.kind == "proportion":
-            levels = response.levels or ["yes"]
-            raise errors.InputError(
-                f"The outcome {response.name!r} must be one column of numbers. To count one "
-                f"category as 1 and the rest as 0, write {response.name}['{levels[-1]}'] ~ ..."
-            )
-        _refuse_infinite(response.name, y, table.index)
+        self._name = outcome.name.replace(":", "_")  # a colon ends an equation's name
+        y = np.asarray(matrices.response.design_matrix, dtype=float)
+        _check_outcome(outcome, y)
+        _refuse_infinite(outcome.name, y, table.index)
         return y, self._equation(self._common.design_matrix, table.index)
 
     def evaluate_new(self, table: pd.DataFrame) -> Equation:
         with self._explained():
             matrix = self._common.evaluate_new_data(table).design_matrix
         return self._equation(matrix, table.index)
-
-    @property
-    def predictor_columns(self) -> set[str]:
-        used = (term.var_names for term in self._terms.common_terms)
-        return set().union(*used) & self.columns
 
     def _equation(self, matrix: np.ndarray, index: pd.Index) -> Equation:
         labels, columns, offsets, intercept = [], [], [], []
@@ -109,32 +99,12 @@ class Formula:
         labels += [INTERCEPT] * len(intercept)
         if not labels:
             raise errors.InputError(f"{self.text!r} has no coefficient to estimate.")
+        _refuse_repeats(labels)
         X = np.asarray(matrix[:, columns + intercept], dtype=float)
         offset = matrix[:, offsets].sum(axis=1, dtype=float)
         for label, column in zip([*labels, "The offset"], [*X.T, offset], strict=True):
             _refuse_infinite(label, column, index)
         return Equation(self._name, labels, X, offset)
-
-    def _check_size(self, table: pd.DataFrame) -> None:
-        """Before any matrix is made: a column of ids, taken as categories, would be enormous."""
-        total = 0
-        for term in self._terms.common_terms:
-            width = 1
-            for part in getattr(term, "components", []):
-                for name in part.var_names & self.columns:
-                    if part.name.startswith(("C(", "S(", "T(")) or table[name].dtype != float:
-                        width *= table[name].nunique()
-            total += width
-            if total > MOST_COLUMNS:
-                raise errors.InputError(
-                    f"With {term.name}, the formula has about {total:,} coefficients, and the "
-                    f"limit is {MOST_COLUMNS:,}. Does a column of ids count as categories?"
-                )
-        machine.check_memory(
-            f"{len(table):,} rows of {total:,} terms",
-            numbers=2 * len(table) * total,
-            remedy="Use fewer rows or terms.",
-        )
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -153,16 +123,28 @@ class Formula:
             ) from error
 
 
-def _refuse_bare_powers(tokens: list[Any]) -> None:
-    """In a formula x ** 2 crosses x with itself, which gives x: never what its writer meant."""
-    calls: list[bool] = []  # for each open bracket, whether arithmetic applies inside it
-    for before, token in pairwise(tokens):
-        if token.kind in ("LEFT_PAREN", "LEFT_BRACE"):
-            calls.append(token.kind == "LEFT_BRACE" or before.kind == "IDENTIFIER")
-        elif token.kind in ("RIGHT_PAREN", "RIGHT_BRACE"):
-            calls.pop()
-        elif token.kind == "STAR_STAR" and not any(calls) and before.kind != "RIGHT_PAREN":
-            raise errors.InputError(f"For a power in a formula, write I({before.lexeme} ** 2).")
+def _check_outcome(outcome: Any, y: np.ndarray) -> None:
+    level = getattr(outcome, "reference", None)
+    levels = [v.item() if isinstance(v, np.generic) else v for v in outcome.levels or []]
+    name = Column(outcome.name) if isinstance(outcome, terms.Variable) else "y"
+    if level is not None and level not in levels:
+        held = errors.brief(levels) if levels else f"numbers, so write I({name} == 1) or the like"
+        raise errors.InputError(f"The outcome {name} is never {level!r}. It holds {held}.")
+    if level is None and levels:
+        last = levels[-1]
+        counted = f"{name}[{last!r}]" if isinstance(last, str) else f"I({name} == {last})"
+        raise errors.InputError(
+            f"The outcome {outcome.name!r} holds the categories {errors.brief(levels)}, and must "
+            f"be numbers. To count one category as 1 and the rest as 0, write {counted} ~ ..."
+        )
+    if y.ndim != 1:
+        raise errors.InputError(f"The outcome {outcome.name} must be one column of numbers.")
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise errors.InputError(f"Two terms would both be named {name}. Rename a column.")
 
 
 def _refuse_infinite(label: str, values: np.ndarray, index: pd.Index) -> None:

@@ -3,8 +3,13 @@
 import numpy as np
 
 from course import errors
-from course.models.formula import Equation
+from course.models.formula import INTERCEPT, Equation
 from course.models.scales import Geometry
+
+# The search for separation takes in this many rows at a time, and lets a row be this far wrong.
+BATCH = 200
+SLACK = 1e-6
+MOST_LISTED = 12
 
 
 def collinearity(equation: Equation, geometry: Geometry, chosen: np.ndarray) -> str | None:
@@ -38,13 +43,16 @@ def separation(
     if not pull.any() or _is_balanced(equation.X, pull, residuals):
         return None
     for among in (improper, np.ones_like(improper)):
-        involved = _separating(equation.X, pull, among)
+        involved = _separating(equation, pull, among)
         if not involved.any():
             continue
+        involved = _fewest(equation, pull, involved)
         cause = (
             f"Perfect separation: {_listed(equation, involved)} can predict the outcome exactly in "
             "some rows, so the likelihood keeps rising as the coefficients grow."
         )
+        if abs(pull.sum()) == len(pull):
+            cause += f" {equation.name} is {'0' if pull[0] < 0 else 'at its maximum'} in every row."
         if among is improper:
             raise errors.ImproperError(
                 f"{cause} Under flat priors there is then no posterior. Give them proper priors, "
@@ -68,29 +76,61 @@ def _is_balanced(X: np.ndarray, pull: np.ndarray, residuals: np.ndarray) -> bool
     return bool((pull * correction).max() < 0.5)
 
 
-def _separating(X: np.ndarray, pull: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Which columns, of those `among`, take part in a smallest separating direction."""
-    from scipy.optimize import linprog
+def _fewest(equation: Equation, pull: np.ndarray, involved: np.ndarray) -> np.ndarray:
+    """Drop the columns that only ride along, so that the message names the true cause."""
+    for j in np.flatnonzero(involved)[:MOST_LISTED]:
+        others = involved & (np.arange(len(involved)) != j)
+        if involved[j] and (fewer := _separating(equation, pull, others)).any():
+            involved = fewer
+    return involved
 
+
+def _separating(equation: Equation, pull: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Which columns, of those `among`, take part in a smallest separating direction."""
     involved = np.zeros(len(among), bool)
     if not among.any():
         return involved
-    columns = X[:, among] / np.maximum(np.abs(X[:, among]).max(axis=0), 1e-300)
-    both_signs = np.hstack([columns, -columns])
-    gains = (pull[:, None] * both_signs)[pull != 0]
-    level = both_signs[pull == 0]
-    found = linprog(
-        np.ones(both_signs.shape[1]),
-        A_ub=-np.vstack([gains, gains.sum(axis=0)]),
-        b_ub=np.append(np.zeros(len(gains)), -1.0),
-        A_eq=level,
-        b_eq=np.zeros(len(level)),
-    )
-    if found.success:
-        involved[among] = found.x.reshape(2, -1).sum(axis=0) > 1e-7 * found.x.max()
+    X = equation.X[:, among]
+    # Columns far from zero, such as years, would look alike to the solver: move them to zero.
+    origin = np.zeros(X.shape[1])
+    if among[-1] and equation.terms[-1] == INTERCEPT:
+        origin[:-1] = np.clip(0, X.min(axis=0), X.max(axis=0))[:-1]
+    X -= origin
+    units = np.maximum(np.abs(X).max(axis=0), 1e-300)
+    X /= units
+    # A row whose likelihood peaks must not move: it may lose in neither direction.
+    gains = np.vstack([(pull[:, None] * X)[pull != 0], X[pull == 0], -X[pull == 0]])
+    direction = _direction_without_loss(gains)
+    direction[-1] -= direction @ (origin / units)
+    involved[among] = np.abs(direction) > SLACK
     return involved
+
+
+def _direction_without_loss(gains: np.ndarray) -> np.ndarray:
+    """A short d with gains @ d nowhere negative and on average 1; or zeros, if there is none.
+
+    Few rows decide it. So the linear programme takes in only those that its last answer failed.
+    """
+    from scipy.optimize import linprog
+
+    size = gains.shape[1]
+    rows = gains.mean(axis=0, keepdims=True)
+    taken = np.zeros(len(gains), bool)
+    while True:
+        limits = -np.eye(1, len(rows))[0]
+        found = linprog(np.ones(2 * size), A_ub=np.hstack([-rows, rows]), b_ub=limits)
+        if not found.success:
+            return np.zeros(size)
+        direction = found.x[:size] - found.x[size:]
+        gain = np.where(taken, 0.0, gains @ direction)
+        worst = np.argsort(gain)[:BATCH]
+        if gain[worst[0]] > -SLACK:
+            return direction
+        worst = worst[gain[worst] < 0]
+        taken[worst] = True
+        rows = np.vstack([rows, gains[worst]])
 
 
 def _listed(equation: Equation, which: np.ndarray) -> str:
     terms = [term for term, wanted in zip(equation.terms, which, strict=True) if wanted]
-    return ", ".join(terms[:12]) + (", ..." if len(terms) > 12 else "")
+    return ", ".join(terms[:MOST_LISTED]) + (", ..." if len(terms) > MOST_LISTED else "")

@@ -38,7 +38,7 @@ class Model:
         self.geometry = scales.Geometry.of(self.equation.X)
         self.rough = scales.rough_fit(self.family, self.outcome, self.equation, self.geometry)
 
-        self.fixed = self._checked_fixed(fixed or {})
+        self.fixed = self._checked_fixed({} if fixed is None else fixed)
         self.ancillaries = [a for a in self.family.ancillaries if a.name not in self.fixed]
         self.names = self.equation.names + [ancillary.name for ancillary in self.ancillaries]
         self.priors = self._with_defaults(prior_choice.assign(self.names, priors))
@@ -66,7 +66,8 @@ class Model:
         """log f(y_i | θ), as (draw, row), for `thetas` of shape (draw, parameter)."""
         rows = len(self.table)
         by_row = np.empty((len(thetas), chunk.count(rows), chunk.WIDTH))
-        likelihood.by_row(self._rows.table, np.array(thetas, dtype=float, order="C"), by_row)
+        thetas = np.array(thetas, dtype=float, order="C")
+        likelihood.by_row(self._rows.table.ravel(), thetas, by_row)
         return by_row.reshape(len(thetas), -1)[:, :rows] + self._constants
 
     def log_likelihood(self, thetas: np.ndarray) -> np.ndarray:
@@ -125,6 +126,10 @@ class Model:
         return [-1 if name in self.fixed else self.names.index(name) for name in names]
 
     def _checked_fixed(self, fixed: Mapping[str, float]) -> dict[str, float]:
+        if not isinstance(fixed, Mapping):
+            raise errors.InputError(
+                f'fixed must be a dict, such as {{"sigma2": 1}}, but it is {errors.brief(fixed)}.'
+            )
         ancillaries = {ancillary.name: ancillary for ancillary in self.family.ancillaries}
         for name, value in fixed.items():
             if name not in ancillaries:
@@ -154,8 +159,14 @@ class Model:
         return sorted(assigned, key=lambda entry: min(entry.members))
 
     def nothing_left(self) -> errors.InputError:
+        rows, columns = self.equation.X.shape
+        if rows <= columns:
+            return errors.InputError(
+                f"There are {columns} coefficients but only {rows} complete rows, so nothing is "
+                "left to estimate sigma2 from. Drop terms, add rows, or give priors of your own."
+            )
         return errors.InputError(
-            f"The formula fits {self.equation.name} exactly, in all {len(self.table)} rows, so "
+            f"The formula fits {self.equation.name} exactly, in all {rows} rows, so "
             "nothing is left to estimate sigma2 from. Is the outcome constant, or computed from a "
             "predictor? Otherwise add rows, or give sigma2 an inverse-gamma prior of your own."
         )

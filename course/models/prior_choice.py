@@ -1,5 +1,6 @@
 """Match the priors that a user names to a model's parameters."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,10 +30,12 @@ def matches(names: Sequence[str], wanted: Wanted) -> list[int]:
     """
     if isinstance(wanted, list | tuple):
         return [j for entry in wanted for j in matches(names, entry)]
-    if wanted in names:
-        return [names.index(wanted)]
-    key = "_cons" if wanted == "Intercept" else str(wanted)
-    found = [j for j, name in enumerate(names) if key in _spellings(name)]
+    key = str(wanted)
+    if key in names:
+        return [names.index(key)]
+    found = [j for j, name in enumerate(names) if key.replace("`", "") in _spellings(name)]
+    if not found and key == "Intercept":
+        return matches(names, "_cons")
     if not found:
         raise errors.InputError(
             f"The model has no parameter {errors.brief(wanted)}.{errors.suggestion(key, names)} "
@@ -42,13 +45,11 @@ def matches(names: Sequence[str], wanted: Wanted) -> list[int]:
 
 
 def _spellings(name: str) -> set[str]:
-    equation, colon, term = name.partition(":")
+    equation, colon, term = name.replace("`", "").partition(":")
     if not colon:
         return set()
-    spellings = {f"{equation}:", term}
-    if term.endswith("]") and term.count("[") == 1:
-        spellings |= {name.partition("[")[0], term.partition("[")[0]}
-    return spellings
+    whole_term = re.sub(r"\[.*?\](?=:|$)", "", term)  # g[b]:x is a column of the term g:x
+    return {f"{equation}:", term, whole_term, f"{equation}:{term}", f"{equation}:{whole_term}"}
 
 
 def assign(names: Sequence[str], given: Mapping[Any, Prior] | None) -> list[Assigned]:

@@ -27,7 +27,32 @@ def check_near_mode(model: Model, theta: np.ndarray) -> list[str]:
     residuals = model.outcome.y - model.family.mean(eta, model.outcome.trials, *ancillaries)
     pull = model.family.pull(model.outcome)
     note = identification.separation(model.equation, pull, residuals, _improper(model))
-    return [note] if note else []
+    return ([note] if note else []) + _check_ties(model, ancillaries)
+
+
+def _check_ties(model: Model, ancillaries: list[np.ndarray]) -> list[str]:
+    """With s rows on one line, a t likelihood goes as σ^((n − s) df − s) when σ nears 0."""
+    if not model.family.heavy_tailed or "sigma2" in model.fixed:
+        return []
+    values, counts = np.unique(model.outcome.y - model.equation.offset, return_counts=True)
+    tied, rows, df = counts.max(), counts.sum(), ancillaries[-1].item()
+    if tied <= len(model.equation.terms) or tied < (rows - tied) * df:
+        return []
+    cause = (
+        f"{model.equation.name} is {values[counts.argmax()]:g} in {tied:,} of {rows:,} rows. A t "
+        "likelihood fits those exactly, calls the rest outliers, and lets sigma2 fall to 0."
+    )
+    entry = _variance_prior(model)
+    if entry.prior.is_proper and not entry.is_default:
+        return [f"{cause} Only your prior holds it up."]
+    raise errors.ImproperError(
+        f"{cause} Choose another family, or fix df well above {tied / max(rows - tied, 1):.2g} "
+        'with fixed={"df": ...}.'
+    )
+
+
+def _variance_prior(model: Model) -> Assigned:
+    return next(entry for entry in model.priors if model.names[entry.members[0]] == "sigma2")
 
 
 def _coefficients(model: Model, test: Callable[[Assigned], bool]) -> np.ndarray:
@@ -64,7 +89,7 @@ def _check_priors_suit(model: Model) -> None:
 
 def _check_variance(model: Model) -> None:
     """Under a prior (σ²)^a, the posterior's tail is (σ²)^(a − (n − k)/2), with k flat priors."""
-    (prior,) = [e.prior for e in model.priors if model.names[e.members[0]] == "sigma2"]
+    prior = _variance_prior(model).prior
     at = model.names.index("sigma2")
     form, a, _, c = model.prior_table.kernels[at]
     keeps_from_zero = (c > 0 and form == "power") or form == "lognormal"

@@ -11,6 +11,9 @@ from course.models.formula import INTERCEPT, Equation
 # A default prior's sd, in units of "this column alone moves the outcome by its whole spread".
 VAGUENESS = 10.0
 
+# A large change in a log or a logit: it multiplies the mean or the odds by 20.
+LINK_SPREAD = 3.0
+
 # A column is collinear if the others match it to this share of its length.
 COLLINEAR = 1e-10
 
@@ -60,7 +63,7 @@ def rough_fit(family: Family, outcome: Outcome, equation: Equation, geometry: Ge
     if family.heavy_tailed and variance > 0:
         beta, variance = _resist_outliers(X, z, beta, variance)
     if not family.in_units:
-        return Rough(beta, variance, z.mean(), spread=1.0)
+        return Rough(beta, variance, z.mean(), spread=LINK_SPREAD)
     centre = z.mean() if INTERCEPT in equation.terms else 0.0
     spread = np.sqrt(np.mean((z - centre) ** 2))
     return Rough(beta, variance, centre, spread or abs(centre) or 1.0)

@@ -75,15 +75,27 @@ def _plain(name: str, column: pd.Series) -> Any:
             "Turn dates into a number, such as days since the start."
         )
     text = column.astype("string").str.strip().replace("", pd.NA)
-    _refuse_numbers_as_text(name, text)
+    values = pd.Series(text.dropna().unique())
+    _refuse_numbers_as_text(name, values)
+    _refuse_mixed_case(name, values)
     return pd.Categorical(text.astype(object), ordered=True)
 
 
-def _refuse_numbers_as_text(name: str, text: pd.Series) -> None:
+def _refuse_mixed_case(name: str, values: pd.Series) -> None:
+    """Yes and yes are one category, but the genotypes Aa and aa are two. Only the user knows."""
+    folded = values.str.casefold()
+    if folded.duplicated().any():
+        alike = values[folded == folded[folded.duplicated()].iloc[0]].tolist()
+        raise errors.InputError(
+            f"The column {name!r} holds both {alike[0]!r} and {alike[1]!r}. If they are the same, "
+            'convert it with .str.lower(); if they differ, with .astype("category").'
+        )
+
+
+def _refuse_numbers_as_text(name: str, values: pd.Series) -> None:
     """One stray "n/a" or "1,5" makes a column text, and each number in it a category."""
-    values = pd.Series(text.dropna().unique())
     looks_numeric = values.str.fullmatch(r"[-+−$€¥£]?\s?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?\s?[%€]?")
-    if looks_numeric.mean() > 0.5:
+    if looks_numeric.sum() > len(values) / 2:
         odd = values[pd.to_numeric(values, errors="coerce").isna()]
         example = (odd if len(odd) else values).iloc[0]
         raise errors.InputError(

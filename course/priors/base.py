@@ -92,6 +92,13 @@ def one_spread(prior: str, **spreads: float | None) -> tuple[str, float]:
     return name, errors.positive(name, value)
 
 
+def only_scale(prior: str, unnamed: tuple[Any, ...], scale: float | None) -> float:
+    refuse_unnamed(prior, unnamed, "scale")
+    if scale is None:
+        raise errors.InputError(f"{prior} needs scale=, a number above 0.")
+    return errors.positive("scale", scale)
+
+
 def refuse_unnamed(prior: str, unnamed: tuple[Any, ...], *names: str) -> None:
     if unnamed:
         choices = " or ".join(f"{name}={errors.brief(unnamed[0])}" for name in names)
@@ -104,4 +111,7 @@ def refuse_unnamed(prior: str, unnamed: tuple[Any, ...], *names: str) -> None:
 def _show(value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_show, value))}]"
-    return np.format_float_positional(value, trim="-") if 1e-4 <= abs(value) < 1e7 else f"{value:g}"
+    # Both forms keep every digit, so that a printed prior is the one that was used.
+    if value == 0 or 1e-4 <= abs(value) < 1e7:
+        return np.format_float_positional(value, trim="-")
+    return np.format_float_scientific(value, trim="-")

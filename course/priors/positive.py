@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from course import errors
-from course.priors.base import Kernel, ScalarPrior, one_spread, refuse_unnamed
+from course.priors.base import Kernel, ScalarPrior, one_spread, only_scale, refuse_unnamed
 from course.priors.real import MeanAndVariance
 
 
@@ -88,8 +88,8 @@ class ShapeAndScale(Positive):
     scale: float
 
     def __init__(self, shape: float, *unnamed: float, scale: float | None = None) -> None:
-        refuse_unnamed(type(self).__name__, unnamed, "scale")
-        self._keep(shape=errors.positive("shape", shape), scale=errors.positive("scale", scale))
+        scale = only_scale(type(self).__name__, unnamed, scale)
+        self._keep(shape=errors.positive("shape", shape), scale=scale)
 
 
 class InverseGamma(ShapeAndScale):

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from course import errors
-from course.priors.base import Kernel, ScalarPrior, one_spread, refuse_unnamed
+from course.priors.base import Kernel, ScalarPrior, one_spread, only_scale, refuse_unnamed
 
 
 class MeanAndVariance(ScalarPrior):
@@ -45,10 +45,8 @@ class LocationAndScale(ScalarPrior):
     scale: float
 
     def __init__(self, location: float = 0, *unnamed: float, scale: float | None = None) -> None:
-        refuse_unnamed(type(self).__name__, unnamed, "scale")
-        self._keep(
-            location=errors.number("location", location), scale=errors.positive("scale", scale)
-        )
+        scale = only_scale(type(self).__name__, unnamed, scale)
+        self._keep(location=errors.number("location", location), scale=scale)
 
 
 class StudentT(LocationAndScale):

@@ -1,0 +1,174 @@
+"""The compiled likelihoods against SciPy, and their posteriors against quadrature."""
+
+import math
+from dataclasses import replace
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
+
+import course
+from course import priors
+from course.mcmc.frame import Frame, survey
+from course.mcmc.native import Native, Pointer
+from course.mcmc.target import Target
+from course.models import families, likelihood, vector_math
+from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Y, as_sheet
+from course.models.formula import Equation
+from course.models.model import Model
+from tests.monte_carlo import LIMIT, z_score
+
+TRIALS = 7
+EXACT = {
+    "normal": lambda y, eta, sigma2: stats.norm.logpdf(y, eta, sigma2**0.5),
+    "student_t": lambda y, eta, sigma2, df: stats.t.logpdf(y, df, eta, sigma2**0.5),
+    "logit": lambda y, eta: stats.logistic.logcdf((2 * y - 1) * eta),
+    "probit": lambda y, eta: stats.norm.logcdf((2 * y - 1) * eta),
+    "binomial": lambda y, eta: (
+        np.log(special.comb(TRIALS, y))
+        + y * stats.logistic.logcdf(eta)
+        + (TRIALS - y) * stats.logistic.logsf(eta)
+    ),
+    "poisson": lambda y, eta: stats.poisson.logpmf(y, np.exp(eta)),
+}
+ANCILLARIES = {"normal": [1.7], "student_t": [1.7, 3.5]}
+
+
+def example(family, rows):
+    rng = np.random.default_rng(rows)
+    x, offset = rng.normal(size=(2, rows))
+    eta, trials = 0.5 * x + offset, np.full(rows, TRIALS if family == "binomial" else 1)
+    y = families.find(family).simulate(rng, eta, trials, *ANCILLARIES.get(family, []))
+    data = {"y": y, "x": x, "o": offset}
+    return data, {"trials": TRIALS if family == "binomial" else None}
+
+
+def slope_of(function, data, theta):
+    free = np.full(len(theta), np.inf)
+    target = Target(function, tuple(map(str, theta)), -free, free, True, data)
+    return survey(target, Frame(theta, np.eye(len(theta))), 0 * theta).gradient[0]
+
+
+def differences(function, theta):
+    steps = np.diag(1e-5 * np.maximum(np.abs(theta), 1e-2))
+    return [(function(theta + step) - function(theta - step)) / (2 * step.sum()) for step in steps]
+
+
+def test_every_family_is_checked():
+    assert set(EXACT) == set(families.names())
+
+
+@pytest.mark.parametrize("family", EXACT)
+@pytest.mark.parametrize("rows", [5, WIDTH - 1, WIDTH, WIDTH + 1, 3 * WIDTH])
+@pytest.mark.parametrize("beta", [(0.4, -0.2), (15.0, 3.0), (-150.0, 20.0)])
+def test_log_density_and_gradient(family, rows, beta):
+    data, options = example(family, rows)
+    model = Model("y ~ x + offset(o)", data, family, **options)
+    theta = np.array([*beta, *ANCILLARIES.get(family, [])])
+
+    def by_row(theta):
+        return EXACT[family](data["y"], theta[0] * data["x"] + theta[1] + data["o"], *theta[2:])
+
+    found = model.row_log_likelihood(theta[None])[0]
+    np.testing.assert_allclose(found, by_row(theta), rtol=1e-10, atol=1e-12)
+    assert model.log_likelihood(theta) == pytest.approx(by_row(theta).sum(), rel=1e-10)
+    slope = differences(lambda theta: by_row(theta).sum(), theta)
+    # For the normal, the first is the shortcut and the second goes row by row.
+    for function, bundle in [model._likelihood, (likelihood.log_likelihood, model._rows)]:
+        np.testing.assert_allclose(slope_of(function, bundle, theta), slope, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("df", [0.05, 1, 9_999, 10_001, 1e12])
+def test_the_t_at_any_degrees_of_freedom(df):
+    data, _ = example("student_t", 20)
+    found = Model("y ~ 1", data, "t", fixed={"df": df}).log_likelihood(np.array([0.3, 2.0]))
+    assert found == pytest.approx(EXACT["student_t"](data["y"], 0.3, 2.0, df).sum(), rel=1e-9)
+
+
+@numba.njit
+def polynomials(x, unit):
+    return vector_math.exp(x), vector_math.log1p_unit(unit)
+
+
+@given(st.floats(-708, 709), st.floats(0, 1))
+def test_the_polynomials_are_right_to_the_last_digits(x, unit):
+    exact = math.exp(x), math.log1p(unit)
+    assert polynomials(x, unit) == pytest.approx(exact, rel=2e-15, abs=1e-320)
+
+
+def mean_and_log_sd(
+    ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer
+) -> float:
+    sheet = as_sheet(cells, size)
+    for i in range(WIDTH):
+        sd = math.exp(sheet[ETA + NEXT, i])
+        z = (sheet[Y, i] - sheet[ETA, i]) / sd
+        sheet[LOG_P, i] = -math.log(2 * math.pi) / 2 - math.log(sd) - z * z / 2
+        sheet[SLOPE, i], sheet[SLOPE + NEXT, i] = z / sd, z * z - 1
+    return 0.0
+
+
+def test_a_family_with_two_equations():
+    data, _ = example("normal", WIDTH + 9)
+    model = Model("y ~ x + offset(o)", data)
+    spread = Equation("log_sd", ["o"], data["o"][:, None], data["x"] / 9)
+    family = replace(model.family, score=Native(mean_and_log_sd))
+    bundle = likelihood.bundle(family, model.outcome, [model.equation, spread], [], [])
+
+    def exact(theta):
+        mean = theta[0] * data["x"] + theta[1] + data["o"]
+        return stats.norm.logpdf(
+            data["y"], mean, np.exp(theta[2] * data["o"] + data["x"] / 9)
+        ).sum()
+
+    theta, free = np.array([0.3, -0.2, 0.4]), np.full(3, np.inf)
+    target = Target(likelihood.log_likelihood, tuple("abc"), -free, free, data=bundle)
+    assert target.log_density(theta) == pytest.approx(exact(theta))
+    found = slope_of(likelihood.log_likelihood, bundle, theta)
+    np.testing.assert_allclose(found, differences(exact, theta), rtol=1e-6)
+
+
+def grid_error(fit, axes, log_density):
+    """The worst z-score over each parameter's first two moments."""
+    grids = np.meshgrid(*axes)
+    weights = special.softmax(log_density(*grids))
+    return max(
+        z_score(fit[name] ** power, (weights * grid**power).sum())
+        for name, grid in zip(fit.names, grids, strict=True)
+        for power in (1, 2)
+    )
+
+
+@pytest.mark.parametrize("sampler", ["nuts", "mh"])
+@pytest.mark.parametrize("family", EXACT)
+def test_coefficients_against_quadrature(family, sampler):
+    data, options = example(family, 25)
+    known = dict(zip(["sigma2", "df"], ANCILLARIES.get(family, []), strict=False))
+    options |= {"priors": {"y:": priors.Normal(1, sd=0.7)}, "fixed": known, "sampler": sampler}
+    fit = course.fit("y ~ x + offset(o)", data, family, draws=4000, seed=1, **options)
+
+    def log_density(slope, intercept, prior_mean=1):
+        eta = slope[..., None] * data["x"] + intercept[..., None] + data["o"]
+        log_prior = stats.norm.logpdf([slope, intercept], prior_mean, 0.7).sum(axis=0)
+        return EXACT[family](data["y"], eta, *known.values()).sum(axis=-1) + log_prior
+
+    axes = [np.linspace(-3, 4, 90)] * 2
+    assert grid_error(fit, axes, log_density) < LIMIT
+    assert grid_error(fit, axes, lambda *beta: log_density(*beta, prior_mean=-1)) > LIMIT
+
+
+def test_the_degrees_of_freedom_against_quadrature():
+    data, _ = example("student_t", 25)
+    chosen = {"_cons": priors.Flat(), "df": priors.Gamma(3, rate=0.5)}
+    fit = course.fit("y ~ 1", data, "t", chosen, fixed={"sigma2": 1.0}, draws=4000, seed=1)
+
+    def log_density(mean, df):
+        rows = stats.t.logpdf(data["y"], df[..., None], mean[..., None])
+        return rows.sum(axis=-1) + stats.gamma.logpdf(df, 3, scale=2)
+
+    assert (
+        grid_error(fit, [np.linspace(-3, 3, 60), np.linspace(0.05, 40, 400)], log_density) < LIMIT
+    )
