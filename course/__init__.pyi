@@ -10,8 +10,8 @@ from .conjugate import NormalGamma as NormalGamma
 from .conjugate import NormalMean as NormalMean
 from .conjugate import NormalVariance as NormalVariance
 from .conjugate import ParetoUniform as ParetoUniform
-from .conjugate import bayes_factor as bayes_factor
 from .conjugate import bayes_rule as bayes_rule
+from .dispatch import bayes_factor as bayes_factor
 from .dispatch import explore as explore
 from .dispatch import plot as plot
 from .exercises import Assignment as Assignment

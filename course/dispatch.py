@@ -1,39 +1,53 @@
-"""`plot` and `explore` look at what they were given and call one function."""
+"""`plot`, `explore` and `bayes_factor` look at what they were given and call one function.
 
-from collections.abc import Mapping, Sequence
+Matplotlib and numba are slow to load, so each is imported only on the path that needs it.
+"""
+
+import numbers
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from course import errors, mcmc, widgets
+from course import conjugate, errors, mcmc, models, widgets
 from course.conjugate import Conjugate
-from course.figures.chains import chains_figure
-from course.figures.conjugate import conjugate_figure
-from course.figures.style import Picture
 
 if TYPE_CHECKING:
+    from course.figures.style import Picture
     from course.widgets.explorer import Explorer
 
 
-def plot(subject: Any, parameter: Any = None, **options: Any) -> Picture:
-    """A matplotlib figure of a conjugate model or of chains.
+def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
+    """A matplotlib figure of a conjugate model, of chains or of a fit.
 
     For a model: prior, likelihood and posterior of `parameter`, by default the first. The options
     `level=0.95` and `kind="equal-tailed"` or `"hpd"` choose the shaded interval.
 
-    For chains: trace, autocorrelation and histogram of `parameter` (a name or a list), by default
-    all. The option `exact=` draws a scipy distribution or a conjugate model over the histogram;
-    for several parameters, give a dict by name.
+    For chains or a fit, `parameter` is a name or a list; by default, as many as stay legible.
+
+    kind     "diagnostics" (the default) has the four panels "trace", "histogram",
+             "autocorrelation" and "density", each also a kind. Then "cusum" and "matrix"; and for
+             a fit "check", the outcome against replicates, which takes `draws=` and `seed=`.
+    exact    A scipy distribution or conjugate model to draw over the draws, or a dict by name.
+    lags     The autocorrelation's last lag: 40 unless given.
+    halves   Add the density of each half of a chain. True for a single chain unless given.
+    burnin   True shows the burn-in on the trace.
     """
     if isinstance(subject, Conjugate):
-        _check_options(options, ["level", "kind"])
+        from course.figures.conjugate import conjugate_figure
+
+        _check_options("this plot", options, ["level", "kind"])
         return conjugate_figure(subject, parameter, **options)
     if isinstance(subject, mcmc.Chains):
-        _check_options(options, ["exact"])
-        names = subject.names if parameter is None else parameter
-        names = names if isinstance(names, list | tuple) else [names]
-        exact = _exact_by_name(options.get("exact"), names, subject.names)
-        return chains_figure({name: subject[name] for name in names}, exact)
+        from course.figures.kinds import KINDS, chains_figure
+
+        kind = errors.one_of("kind", options.pop("kind", "diagnostics"), [*KINDS, "check"])
+        if kind == "check":
+            _check_options("the check plot", options, ["kind", "draws", "seed"])
+            return _plot_check(subject, parameter, **options)
+        _check_options(f"the {kind} plot", options, ["kind", *KINDS[kind].options])
+        return chains_figure(subject, parameter, kind, **options)
     raise errors.InputError(
-        f"plot takes a conjugate model or the chains of a sampler, not {errors.brief(subject)}."
+        f"plot takes a conjugate model, the chains of a sampler or a fit, "
+        f"not {errors.brief(subject)}."
     )
 
 
@@ -42,33 +56,34 @@ def explore(subject: Any) -> "Explorer":
     return widgets.conjugate(subject)
 
 
-def _check_options(options: Mapping[str, Any], allowed: list[str]) -> None:
+def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:
+    """How many times better `first` predicted the data than `second`, or the log of that.
+
+    Give two fits of the same outcome, or two conjugate models updated with the same data. Beside a
+    conjugate model, a number stands for a point hypothesis.
+    """
+    both = first, second
+    if all(isinstance(one, Conjugate | numbers.Number) for one in both):
+        return conjugate.bayes_factor(first, second, log=log)
+    if all(isinstance(one, models.Fit) for one in both):
+        return first.bayes_factor(second, log=log)
+    raise errors.InputError(
+        "bayes_factor takes two fits, two conjugate models, or a conjugate model and a number, "
+        f"but it was given {type(first).__name__} and {type(second).__name__}."
+    )
+
+
+def _plot_check(fit: Any, parameter: Any, draws: int = 200, seed: int | None = None) -> "Picture":
+    from course.figures.predictive import check_figure
+
+    if not isinstance(fit, models.Fit):
+        raise errors.InputError('kind="check" needs data, so it takes a result of course.fit.')
+    if parameter is not None:
+        raise errors.InputError('kind="check" shows the outcome, so leave out the parameter.')
+    replicates = fit.predictive_draws(draws=draws, seed=fit.seed if seed is None else seed)
+    return check_figure(fit.model.equation.name, fit.model.outcome.y, replicates)
+
+
+def _check_options(plot_name: str, options: Mapping[str, Any], allowed: Iterable[str]) -> None:
     for name in options:
-        errors.one_of("An option of this plot", name, ["parameter", *allowed])
-
-
-def _exact_by_name(exact: Any, shown: Sequence[str], known: Sequence[str]) -> dict[str, Any]:
-    if exact is None:
-        return {}
-    if not isinstance(exact, Mapping):
-        if len(shown) != 1:
-            raise errors.InputError(
-                f"There are {len(shown)} parameters, so give exact= as a dict from name to density."
-            )
-        exact = {shown[0]: exact}
-    return {
-        errors.one_of("A name in exact", name, known): _distribution(name, density)
-        for name, density in exact.items()
-    }
-
-
-def _distribution(name: str, density: Any) -> Any:
-    if isinstance(density, Conjugate):
-        declared = [parameter.name for parameter in density.parameters]
-        return density.marginal(name if name in declared or len(declared) > 1 else None)
-    if not (hasattr(density, "pdf") and hasattr(density, "ppf")):
-        raise errors.InputError(
-            "exact must be a conjugate model or a continuous scipy distribution, such as "
-            f"stats.beta(2, 40), but it is {errors.brief(density)}."
-        )
-    return density
+        errors.one_of(f"An option of {plot_name}", name, ["parameter", *allowed])

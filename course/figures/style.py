@@ -5,8 +5,12 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+
+from course.figures.lettering import lettering
 
 # Okabe and Ito's colour-blind-safe palette. The three curves also differ in their dashes.
 PRIOR: dict[str, Any] = {"color": "#D55E00", "linestyle": (0, (5, 2)), "linewidth": 1.8}
@@ -14,6 +18,7 @@ LIKELIHOOD: dict[str, Any] = {"color": "#009E73", "linestyle": (0, (1, 1.4)), "l
 POSTERIOR: dict[str, Any] = {"color": "#0072B2", "linestyle": "-", "linewidth": 2.0}
 SHADE = "#C2DDED"
 CHAINS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+BURNIN = "#E6E6E6"
 INK = "#222222"
 PAPER = "white"  # opaque, so that a picture reads the same in a dark theme
 FONT_SIZE = 10
@@ -40,16 +45,22 @@ class Picture(Figure):
         return {"width": round(self.get_figwidth() * DPI), "alt": self.description}
 
 
+def label(axis: Axis, text: str) -> None:
+    """Label an axis. The text may hold a user's name, in which `$` is only a dollar sign."""
+    drawn, font = lettering(text)
+    axis.set_label_text(drawn, color=INK, fontsize=FONT_SIZE, **font)
+
+
 def dress(axes: Axes, xlabel: str, ylabel: str) -> None:
-    """Label the axes. Labels may hold users' names, in which `$` is only a dollar sign."""
-    axes.set_xlabel(xlabel, color=INK, fontsize=FONT_SIZE, parse_math=False)
-    axes.set_ylabel(ylabel, color=INK, fontsize=FONT_SIZE, parse_math=False)
+    """Label the axes, and give them the common look."""
+    label(axes.xaxis, xlabel)
+    label(axes.yaxis, ylabel)
     axes.set_facecolor(PAPER)
     axes.set_autoscale_on(False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(INK)
     axes.tick_params(colors=INK, labelsize=FONT_SIZE - 1)
-    axes.ticklabel_format(scilimits=(-3, 5))
+    axes.ticklabel_format(scilimits=(-4, 5))
     # Text is the slowest thing to draw, so ticks are few.
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
@@ -58,6 +69,10 @@ def dress(axes: Axes, xlabel: str, ylabel: str) -> None:
 def legend(axes: Axes, entries: dict[str, Artist]) -> None:
     """A legend in one row above the axes, where no curve can run into it."""
     old = axes.get_legend()
+    if not entries:
+        if old:
+            old.remove()
+        return
     if old and [text.get_text() for text in old.get_texts()] == list(entries):
         return
     axes.legend(
@@ -74,3 +89,20 @@ def legend(axes: Axes, entries: dict[str, Artist]) -> None:
         handlelength=1.7,
         handletextpad=0.4,
     )
+
+
+def chain_colour(index: int) -> str:
+    return CHAINS[index % len(CHAINS)]
+
+
+def chain_keys(chains: int) -> dict[str, Artist]:
+    """Legend entries for the chains, unless there is only one or their colours repeat."""
+    if not 1 < chains <= len(CHAINS):
+        return {}
+    names = ["chain 1", *map(str, range(2, chains + 1))]
+    return {name: Line2D([], [], color=CHAINS[i], linewidth=2) for i, name in enumerate(names)}
+
+
+def power_in_each_tick(axis: Axis) -> None:
+    """A shared power of ten above the axes would sit on the legend."""
+    axis.set_major_formatter(lambda y, _: f"{y:.4g}".replace("e+0", "e"))

@@ -30,8 +30,7 @@ class UpdatePanel:
 
     def __init__(self, axes: Axes, label: str, interval_label: str = "interval") -> None:
         style.dress(axes, label, "density")
-        # Each tick carries its own power of ten, as a shared one would sit on the legend.
-        axes.yaxis.set_major_formatter(lambda y, _: f"{y:.4g}".replace("e+0", "e"))
+        style.power_in_each_tick(axes.yaxis)
         self.axes = axes
         self._interval_label = interval_label
         self.shade = Polygon([(0, 0)], facecolor=style.SHADE, linewidth=0)

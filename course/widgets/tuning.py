@@ -5,7 +5,7 @@ from typing import Any
 from scipy import stats
 
 from course import errors, mcmc
-from course.figures.chains import ChainPanels, describe_chains
+from course.figures.chains import ChainPanels, Extras, describe_chains
 from course.figures.limits import Hold
 from course.figures.style import Picture
 from course.widgets import markup
@@ -42,8 +42,10 @@ class Lab(Explorer[mcmc.Chains]):
         grid = picture.add_gridspec(
             2, 2, left=0.115, right=0.965, bottom=0.125, top=0.93, hspace=0.62, wspace=0.32
         )
-        axes = [picture.add_subplot(cell) for cell in (grid[0, :], grid[1, 0], grid[1, 1])]
-        self._panels = ChainPanels(axes, "theta", RUN["chains"], EXACT)
+        axes = [
+            picture.add_subplot(cell) for cell in (grid[0, 0], grid[0, 1], grid[1, 0], grid[1, 1])
+        ]
+        self._panels = ChainPanels(axes, "theta", RUN["chains"])
         controls = {
             "scale": Slider("proposal sd", scale, log_stops(1e-4, 10)),
             "seed": Slider("seed", seed, range(1, 51)),
@@ -65,7 +67,7 @@ class Lab(Explorer[mcmc.Chains]):
         )
 
     def draw(self, result: mcmc.Chains, hold: Hold) -> None:
-        self._panels.show(result["theta"], hold)
+        self._panels.show(result["theta"], hold, Extras(EXACT))
 
     def report(self, result: mcmc.Chains) -> str:
         theta, rate = result["theta"], result.acceptance_rate

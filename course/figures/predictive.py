@@ -1,0 +1,69 @@
+"""A posterior predictive check: the observed outcome against data sets that the model makes."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from course.figures import style
+from course.figures.lettering import folded
+from course.figures.limits import Hold, frame
+from course.figures.shape_panels import ShapePanel, with_room
+from course.figures.smoothing import bandwidth, kernel_density
+from course.figures.style import Picture
+
+MOST_CURVES = 50
+MOST_BARS = 40
+
+
+def check_figure(name: str, observed: np.ndarray, replicates: np.ndarray) -> Picture:
+    """`observed` has a value for each row, and `replicates` is (replicate, row)."""
+    picture = Picture(640, 340, layout="constrained")
+    axes, label = picture.subplots(), folded(name, 70)
+    low = min(observed.min(), np.floor(np.quantile(replicates, 0.001)))
+    high = max(observed.max(), np.ceil(np.quantile(replicates, 0.999)))
+    are_counts = all((values == values.round()).all() for values in (observed, replicates))
+    if are_counts and high - low <= MOST_BARS:
+        style.dress(axes, label, "rows")
+        _frequencies(axes, np.arange(low, high + 1), observed, replicates)
+    else:
+        step = -(-len(replicates) // MOST_CURVES)
+        _densities(ShapePanel(axes, label), observed, replicates[::step])
+    picture.description = (
+        f"The {len(observed):,} observed values of {name} against replicates from the model. "
+        f"Their mean is {observed.mean():.3g} and sd {observed.std():.3g}; the median replicate's "
+        f"are {np.median(replicates.mean(axis=1)):.3g} and {np.median(replicates.std(axis=1)):.3g}."
+    )
+    return picture
+
+
+def _frequencies(
+    axes: Axes, values: np.ndarray, observed: np.ndarray, replicates: np.ndarray
+) -> None:
+    seen = [np.count_nonzero(observed == value) for value in values]
+    made = [np.count_nonzero(replicates == value, axis=1) for value in values]
+    lower, median, upper = np.quantile(made, [0.05, 0.5, 0.95], axis=1)
+    blue = style.POSTERIOR["color"]
+    bars = axes.bar(values, seen, color=style.BURNIN, edgecolor=style.INK, linewidth=0.8)
+    axes.vlines(values, lower, upper, color=blue, linewidth=2)
+    (dots,) = axes.plot(values, median, "o", color=blue, markersize=5)
+    axes.locator_params(integer=True)
+    frame(axes.xaxis, (values[0] - 0.6, values[-1] + 0.6), Hold.NONE, margin=0)
+    axes.set_ylim(0, 1.1 * max(*seen, *upper))
+    style.legend(axes, {"observed": bars[0], "replicates: median and 90% interval": dots})
+
+
+def _densities(panel: ShapePanel, observed: np.ndarray, replicates: np.ndarray) -> None:
+    low, high = panel.frame_x(np.vstack([observed, replicates]), Hold.NONE, None)
+    # An observed outlier is what a check is for, so it is never cut off as a tail.
+    view = with_room((min(low, observed.min()), max(high, observed.max())))
+    axes = panel.axes
+    frame(axes.xaxis, view, Hold.NONE, margin=0.05)
+    panel.note.set_text("")
+    h = float(np.median([bandwidth(row) for row in replicates]))  # smooth all alike
+    curves = [kernel_density(row, view, h) for row in (*replicates, observed)]
+    top = max(y[np.isfinite(y)].max(initial=0) for _, y in curves) or 1.0
+    look = {"color": style.POSTERIOR["color"], "linewidth": 0.8, "alpha": 0.3}
+    *made, seen = (axes.plot(x, np.minimum(y, 10 * top), **look)[0] for x, y in curves)
+    seen.set(color=style.INK, linewidth=2.2, alpha=1)
+    ends = np.unique(np.quantile(observed, np.linspace(0, 1, 500), method="nearest"))
+    axes.plot(ends, np.zeros_like(ends), "|", color=style.INK, markersize=10)
+    panel.frame_y(top, Hold.NONE, None, {"observed": seen, f"{len(made)} replicates": made[0]})
