@@ -1,6 +1,10 @@
 from . import targets as targets
 from .blocks import Block as Block
 from .chains import Chains as Chains
+from .importance import importance_sample as importance_sample
+from .integration import integrate as integrate
+from .normal_approximation import laplace as laplace
+from .rejection import rejection_sample as rejection_sample
 from .sampling import sample as sample
 from .student_moves import Proposal as Proposal
 from .target import Target as Target

@@ -1,0 +1,80 @@
+"""A Monte Carlo estimate with its error, and a test of whether that error means anything."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special, stats
+
+from course import errors
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate:
+    estimate: float
+    mcse: float  # its Monte Carlo standard error
+    notes: tuple[str, ...] = ()  # why it should not be trusted, if it should not
+
+    def __float__(self) -> float:
+        return self.estimate
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Where the exact value lies, allowing for Monte Carlo error alone."""
+        reach = float(stats.norm.ppf((1 + errors.level(level)) / 2)) * self.mcse
+        return self.estimate - reach, self.estimate + reach
+
+    @property
+    def text(self) -> str:
+        return f"{number_text(self.estimate, self.mcse)} (Monte Carlo error {self.mcse:.2g})"
+
+    def __repr__(self) -> str:
+        return "\n".join([self.text, *self.notes])
+
+
+def tail_shape(values: np.ndarray) -> float:
+    """Pareto's k for the largest values: above 1/2 they have no variance, and above 1 no mean.
+
+    This is Zhang and Stephens' estimate. It is -inf where there is no continuous tail to fit.
+    """
+    size = int(min(len(values) / 5, 3 * math.sqrt(len(values))))
+    largest = np.sort(values)[-size - 1 :]
+    excess = largest[1:] - largest[0]
+    if len(np.unique(excess)) < max(size / 2, 10) or excess[size // 4] <= 1e-9 * largest[0]:
+        return -np.inf
+    excess = np.maximum(excess / excess[-1], 1e-200)
+    grid = np.arange(1, 41) - 0.5
+    theta = 1 + (1 - np.sqrt(len(grid) / grid)) / (3 * excess[size // 4])
+    k = np.log1p(-np.outer(theta, excess)).mean(axis=1)
+    log_likelihood = size * (np.log(-theta / k) - k - 1)
+    return float(np.log1p(-(special.softmax(log_likelihood) @ theta) * excess).mean())
+
+
+def doubts(values: np.ndarray) -> tuple[str, ...]:
+    """Why the sd of `values` may say little about the error of their mean."""
+    distances = np.abs(values - np.median(values))
+    unusual = np.count_nonzero(distances)
+    if unusual < 10:
+        return (
+            f"Do not trust the error: only {unusual} of {len(values):,} values differ from the "
+            "rest. Take more draws, or use importance sampling for a rare event.",
+        )
+    k = tail_shape(distances)
+    if k > 0.5:
+        return (
+            f"Do not trust the error: a few values dominate (Pareto k = {k:.2f}, above 0.5). "
+            "Their variance may be infinite, and the integral may not exist.",
+        )
+    return ()
+
+
+def number_text(value: float, error: float) -> str:
+    """A number with the digits that its error leaves meaningful, and one more."""
+    if not (value and error):
+        return f"{value:.6g}"
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2
+    return f"{value:.{min(max(digits, 2), 15)}g}"
+
+
+def text_table(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
