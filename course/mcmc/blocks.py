@@ -1,6 +1,6 @@
 """Which parameters are updated together, and by what move."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from course.mcmc.student_moves import Proposal
 from course.mcmc.target import Target
 
 Names = str | int | Sequence[str | int]
-Conditionals = Mapping[Any, Callable[[np.ndarray, np.random.Generator], ArrayLike]]
+Conditionals = Mapping[Any, student_moves.Draw]
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ class Scheme:
 
 def plan_updates(target: Target, scheme: Scheme, *, prefer_gibbs: bool) -> list[Update]:
     """The student's conditionals, then the blocks in order, then one block for all the rest."""
+    if not isinstance(scheme.conditionals, Mapping | None):
+        raise errors.InputError('conditionals must be a dict, such as {"mu": draw_mu}.')
     updates = []
     for names, draw in (scheme.conditionals or {}).items():
         members = positions(target.names, names)

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from course.mcmc.frame import SCRATCH_ROWS, Frame, X, evaluate_in_frame
-from course.mcmc.jit import compiled, inlined, inner
+from course.mcmc.jit import compiled, inlined, inner, pasted
 from course.mcmc.target import Density
-from course.mcmc.vectors import copy, dot
+from course.mcmc.vectors import add_multiple, copy, dot
 
 MOST_DOUBLINGS = 10
+LOG_LONGEST_STEP = math.log(1.1)  # three such steps just pass a standard normal's U-turn, at π
 MIDDLE = 2**MOST_DOUBLINGS  # where the starting point stands in a recorded path
 DIVERGENT_ENERGY = 500.0  # an error in H this large means that the path has lost the density
 
@@ -86,7 +87,8 @@ def nuts(
             log_p = _transition(density, frame, rng, space, log_p, math.exp(log_step), report)
             done[0] += 1
         if goal > 0:
-            log_step += 2 * (report[ACCEPTANCE] - goal) / (tuned + row + 4) ** 0.7
+            nudge = 2 * (report[ACCEPTANCE] - goal) / (tuned + row + 4) ** 0.7
+            log_step = min(log_step + nudge, LOG_LONGEST_STEP)
         report[LOG_STEP] = log_step
         copy(current[PARAMETERS], out.draws[row])
         if out.z.size:
@@ -95,7 +97,7 @@ def nuts(
     return log_step
 
 
-@inner
+@pasted
 def _transition(
     density: Density,
     frame: Frame,
@@ -111,11 +113,14 @@ def _transition(
     for j in range(p.size):
         p[j] = rng.standard_normal()
     first_energy = dot(p, p) / 2 - log_p
-    _copy_point(points[CURRENT], points[BACK])
-    _copy_point(points[CURRENT], points[FRONT])
+    copy(points[CURRENT], points[BACK])
+    copy(points[CURRENT], points[FRONT])
     _begin_stretch(p, stretches[0])
     report[BACK_END] = report[FRONT_END] = MIDDLE
     weight, acceptance, steps = 1.0, 0.0, 0
+    # The textbook's leapfrog has kick ε/2 and drift ε. These are the same for a small ε, and for
+    # any ε they follow a standard normal exactly, which is what the frame makes of most targets.
+    kick, drift = math.tan(step / 2), math.sin(step)
 
     for doubling in range(MOST_DOUBLINGS):
         side = FRONT if rng.random() < 0.5 else BACK
@@ -126,7 +131,9 @@ def _transition(
         new_weight, candidate_log_p, top, valid = 0.0, log_p, 0, True
 
         for count in range(1, 2**doubling + 1):
-            end_log_p = _leapfrog(density, frame, end, direction * step, space.scratch)
+            end_log_p = _leapfrog(
+                density, frame, end, direction * kick, direction * drift, space.scratch
+            )
             gain = first_energy - (dot(end[MOMENTUM], end[MOMENTUM]) / 2 - end_log_p)
             steps += 1
             if space.path.size:
@@ -140,7 +147,7 @@ def _transition(
             acceptance += min(point_weight, 1.0)
             new_weight += point_weight
             if rng.random() * new_weight <= point_weight:
-                _copy_point(end, points[CANDIDATE])
+                copy(end, points[CANDIDATE])
                 candidate_log_p = end_log_p
 
             # Pieces of equal length join, as digits carry when one counts in binary.
@@ -157,7 +164,7 @@ def _transition(
             break
         # Favouring the new half is still exact, and carries the draw further.
         if rng.random() * weight < new_weight:
-            _copy_point(points[CANDIDATE], points[CURRENT])
+            copy(points[CANDIDATE], points[CURRENT])
             log_p = candidate_log_p
         weight += new_weight
         if not _join(stretches[0], stretches[1]):
@@ -167,18 +174,21 @@ def _transition(
     return log_p
 
 
-@inlined
+@pasted
 def _leapfrog(
-    density: Density, frame: Frame, point: np.ndarray, step: float, scratch: np.ndarray
+    density: Density,
+    frame: Frame,
+    point: np.ndarray,
+    kick: float,
+    drift: float,
+    scratch: np.ndarray,
 ) -> float:
     z, p, gradient = point[Z], point[MOMENTUM], point[GRADIENT]
-    for j in range(z.size):
-        p[j] += step / 2 * gradient[j]
-        z[j] += step * p[j]
+    add_multiple(kick, gradient, p)
+    add_multiple(drift, p, z)
     log_p = evaluate_in_frame(density, frame, z, gradient, scratch)
-    for j in range(z.size):
-        p[j] += step / 2 * gradient[j]
-        point[PARAMETERS, j] = scratch[X, j]
+    add_multiple(kick, gradient, p)
+    copy(scratch[X], point[PARAMETERS])
     return log_p
 
 
@@ -186,37 +196,27 @@ def _leapfrog(
 def _join(old: np.ndarray, new: np.ndarray) -> bool:
     """Add the stretch `new` to the end of `old`. False if together they make a U-turn.
 
-    A turn can hide at the seam, so each is also tried with the nearest point of the other.
+    A stretch goes on while the momentum at both its ends points along its ρ. A turn can hide at
+    the seam, so each of the two is also tried with the nearest point of the other.
     """
-    onward = (
-        _goes_on(old[FIRST], new[LAST], old[RHO], new[RHO])
-        and _goes_on(old[FIRST], new[FIRST], old[RHO], new[FIRST])
-        and _goes_on(old[LAST], new[LAST], old[LAST], new[RHO])
-    )
+    whole_first = whole_last = old_first = old_last = new_first = new_last = 0.0
     for j in range(old.shape[1]):
-        old[RHO, j] += new[RHO, j]
-        old[LAST, j] = new[LAST, j]
-    return onward
+        rho = old[RHO, j] + new[RHO, j]
+        whole_first += old[FIRST, j] * rho
+        whole_last += new[LAST, j] * rho
+        rho = old[RHO, j] + new[FIRST, j]
+        old_first += old[FIRST, j] * rho
+        old_last += new[FIRST, j] * rho
+        rho = old[LAST, j] + new[RHO, j]
+        new_first += old[LAST, j] * rho
+        new_last += new[LAST, j] * rho
+    add_multiple(1.0, new[RHO], old[RHO])
+    copy(new[LAST], old[LAST])
+    return min(whole_first, whole_last, old_first, old_last, new_first, new_last) > 0
 
 
-@inner
-def _goes_on(first: np.ndarray, last: np.ndarray, rho_a: np.ndarray, rho_b: np.ndarray) -> bool:
-    """Whether both ends still move along the stretch's overall direction, ρ = ρa + ρb."""
-    along_first = along_last = 0.0
-    for j in range(first.size):
-        rho = rho_a[j] + rho_b[j]
-        along_first += first[j] * rho
-        along_last += last[j] * rho
-    return along_first > 0 and along_last > 0
-
-
-@inner
+@inlined
 def _begin_stretch(p: np.ndarray, stretch: np.ndarray) -> None:
-    for j in range(p.size):
-        stretch[FIRST, j] = stretch[LAST, j] = stretch[RHO, j] = p[j]
-
-
-@inner
-def _copy_point(source: np.ndarray, destination: np.ndarray) -> None:
-    for row in range(source.shape[0]):
-        copy(source[row], destination[row])
+    copy(p, stretch[FIRST])
+    copy(p, stretch[LAST])
+    copy(p, stretch[RHO])

@@ -51,9 +51,8 @@ def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
     """Sample. Chains beyond `given_starts` begin at random, far round the first of them."""
     target = sampler.target
     generators = plan.generators()
-    chain_starts = list(given_starts)
-    for rng in generators[len(given_starts) :]:
-        chain_starts.append(starts.disperse(target, given_starts[0], sampler.frame, rng))
+    others = generators[len(given_starts) :]
+    chain_starts = [*given_starts, *starts.disperse(target, given_starts[0], sampler.frame, others)]
 
     size, density = len(target.names), target.density()
     burnin = np.empty((plan.chains, plan.burnin, size))

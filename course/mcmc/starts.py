@@ -3,7 +3,7 @@
 import numpy as np
 
 from course import errors
-from course.mcmc.frame import Frame, survey, unconstrain
+from course.mcmc.frame import Frame, natural_factor, survey, unconstrain
 from course.mcmc.target import Target
 
 # Chains that start close together agree whether or not they mix, and R-hat then says nothing.
@@ -31,17 +31,27 @@ def check(target: Target, starts: np.ndarray) -> None:
 
 
 def disperse(
-    target: Target, around: np.ndarray, frame: Frame, rng: np.random.Generator
-) -> np.ndarray:
-    """A random start, some `SPREAD` posterior standard deviations from `around` on each axis."""
-    frame = Frame(unconstrain(target, around), frame.factor)
-    jump = SPREAD * rng.standard_normal(len(around))
-    here = survey(target, frame, 0 * jump)
-    # A chain that starts at the foot of a cliff may never leave it.
-    lowest = here.log_p[0] - 10 * (jump @ jump + np.abs(here.gradient[0] @ jump))
-    for _ in range(40):
-        found = survey(target, frame, jump)
-        if found.log_p[0] > lowest:
-            return found.x[0]
-        jump = -0.7 * jump
-    return around
+    target: Target, around: np.ndarray, frame: Frame, generators: list[np.random.Generator]
+) -> list[np.ndarray]:
+    """A start for each generator, some `SPREAD` posterior sds from `around` on each axis."""
+    if not generators:
+        return []
+    spread = SPREAD * natural_factor(target, frame)
+    z_around = frame.coordinates(unconstrain(target, around))
+    here = survey(target, frame, z_around)
+
+    def is_reachable(x: np.ndarray) -> bool:
+        """Inside the bounds, and not at the foot of a cliff that a chain might never climb."""
+        if not ((target.lower < x) & (x < target.upper)).all():
+            return False
+        z = frame.coordinates(unconstrain(target, x))
+        move = z - z_around
+        ordinary_fall = move @ move + np.abs(here.gradient[0] @ move)
+        return bool(survey(target, frame, z).log_p[0] > here.log_p[0] - 10 * ordinary_fall)
+
+    starts = []
+    for rng in generators:
+        jump = spread @ rng.standard_normal(len(around))
+        tries = (around + (-0.8) ** attempt * jump for attempt in range(60))
+        starts.append(next(filter(is_reachable, tries), around))
+    return starts

@@ -1,3 +1,9 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
 from course.mcmc import jit
 
 
@@ -17,3 +23,32 @@ def test_with_nowhere_to_write_there_is_no_cache_and_no_error(tmp_path, monkeypa
     monkeypatch.setattr(jit, "cache_folder", jit.cache_folder.__wrapped__)
     assert jit.cache_folder() is None
     assert jit.compiled(lambda x: x + 1)(1) == 2
+
+
+FIT = """
+import sys
+import course
+from numba.core import event
+
+auto = course.datasets.load("auto")
+with event.install_recorder("numba:run_pass") as compilations:
+    for sampler in ("gibbs", "mh", "nuts"):
+        course.fit("mpg ~ " + sys.argv[1], auto, sampler=sampler, draws=10)
+    course.fit("foreign ~ " + sys.argv[1], auto, family="logit", draws=10, chains=int(sys.argv[2]))
+print(len(compilations.buffer))
+"""
+
+
+def compiler_passes(*arguments, **environment):
+    command = [sys.executable, "-c", FIT, *arguments]
+    return int(subprocess.check_output(command, env=os.environ | environment))
+
+
+def test_a_second_process_with_a_new_formula_compiles_nothing():
+    compiler_passes("weight", "4")
+    assert compiler_passes("log(price) + length * C(rep78 > 3)", "1") == 0
+
+
+@pytest.mark.slow
+def test_control_an_empty_cache_compiles(tmp_path):
+    assert compiler_passes("weight", "4", NUMBA_CACHE_DIR=str(tmp_path)) > 0

@@ -1,0 +1,40 @@
+"""The regressions that the samplers are timed on. A table has y, then the predictors."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from course import datasets
+
+
+def mpg() -> pd.DataFrame:
+    auto = datasets.load("auto")
+    return pd.DataFrame({"y": auto.mpg, "x1": auto.weight})
+
+
+def low_birth_weight() -> pd.DataFrame:
+    births = datasets.load("birthwt")
+    races = [births.race == race for race in (2, 3)]
+    others = [births[name] for name in ("age", "lwt", "smoke", "ptl", "ht", "ui")]
+    return _table(births.low, np.column_stack([*races, *others]))
+
+
+def simulated_normal(rows: int, seed: int) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    height = rng.normal(170, 9, rows)
+    return _table(rng.normal(-20 + 0.3 * height, 4), height[:, None])
+
+
+def simulated_logit(rows: int, coefficients: int, seed: int, *, raw: bool) -> pd.DataFrame:
+    """Correlated predictors. If `raw`, half are binary and the rest have awkward units."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, coefficients - 1)) + 0.5 * rng.normal(size=(rows, 1))
+    eta = -0.8 + X @ rng.normal(0, 0.3, X.shape[1])
+    if raw:
+        X[:, ::2] = X[:, ::2] > 0.8
+        X[:, 1::2] = (X[:, 1::2] + 4) * rng.uniform(1, 40, X[:, 1::2].shape[1])
+    return _table(rng.binomial(1, special.expit(eta)), X)
+
+
+def _table(y: np.ndarray, X: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"y": y, **{f"x{j + 1}": column for j, column in enumerate(X.T)}})
