@@ -70,6 +70,20 @@ def level(value: Any, name: str = "level") -> float:
     return result
 
 
+def limits(above: Any, below: Any) -> tuple[float, float]:
+    """The ends of the range whose probability is asked for."""
+    if above is None and below is None:
+        raise InputError("Give above=, below= or both, as in prob(above=0.5).")
+    low = -math.inf if above is None else number("above", above, allow_infinite=True)
+    high = math.inf if below is None else number("below", below, allow_infinite=True)
+    if low > high:
+        raise InputError(
+            f"No value is above {low:g} and below {high:g}. Swap them for the probability "
+            "between, or add two calls for the two tails."
+        )
+    return low, high
+
+
 def floats(name: str, value: Any) -> np.ndarray:
     """A new array of one or more finite numbers, of any shape."""
     try:

@@ -11,7 +11,7 @@ import pandas as pd
 from course import errors
 from course.conjugate.marginals import Marginal
 from course.conjugate.quantity import Quantity, points
-from course.errors import ImproperError, InputError, UndefinedError
+from course.errors import ImproperError, UndefinedError
 
 
 class Posterior(ABC):
@@ -101,15 +101,7 @@ class Posterior(ABC):
         parameter: str | None = None,
     ) -> float:
         """The probability of lying above one value, below another, or between the two."""
-        if above is None and below is None:
-            raise InputError("Give above=, below= or both, as in prob(above=0.5).")
-        low = -math.inf if above is None else errors.number("above", above, allow_infinite=True)
-        high = math.inf if below is None else errors.number("below", below, allow_infinite=True)
-        if low > high:
-            raise InputError(
-                f"No value is above {low:g} and below {high:g}. Swap them for the probability "
-                "between, or add two calls for the two tails."
-            )
+        low, high = errors.limits(above, below)
         return self._of(parameter).between(low, high)
 
     def interval(

@@ -49,15 +49,7 @@ def derive(chains: Chains, functions: Functions) -> Chains:
 
 def event(x: np.ndarray, above: float | None, below: float | None) -> np.ndarray:
     """For each draw, whether it lies strictly between the limits."""
-    if above is None and below is None:
-        raise errors.InputError("Give above=, below= or both.")
-    lower = -np.inf if above is None else errors.number("above", above, allow_infinite=True)
-    upper = np.inf if below is None else errors.number("below", below, allow_infinite=True)
-    if lower > upper:
-        raise errors.InputError(
-            f"No value is both above {lower:g} and below {upper:g}. "
-            "For the two tails, add two probabilities."
-        )
+    lower, upper = errors.limits(above, below)
     return (x > lower) & (x < upper)
 
 

@@ -15,8 +15,10 @@ from course.mcmc.target import Target
 # next ends with a new frame; the last two settle the step size.
 STAGES = (0, 0.1, 0.25, 0.6, 0.8, 1)
 
-USUAL_ACCEPTANCE = 0.8
-CAREFUL_ACCEPTANCE = 0.97
+# Higher than the customary 0.8, at which a t regression often diverges. A posterior that is nearly
+# normal passes it even with the longest step, so it costs nothing there.
+USUAL_ACCEPTANCE = 0.93
+CAREFUL_ACCEPTANCE = 0.99
 
 
 class NutsSampler:

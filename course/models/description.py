@@ -37,4 +37,5 @@ def _priors(model: Model) -> list[str]:
 def _rows(model: Model) -> str:
     rows = len(model.table)
     used = f"{rows:,} {'row' if rows == 1 else 'rows'} used"
-    return f"{used}; {model.dropped:,} dropped for missing values" if model.dropped else used
+    cause = "missing values or no trials" if model.family.has_trials else "missing values"
+    return f"{used}; {model.dropped:,} dropped for {cause}" if model.dropped else used

@@ -33,9 +33,11 @@ def rows_for(model: Model, data: Any) -> Rows:
     fitted = model.table[sorted(model.formula.predictor_columns | trial_columns(model.trials))]
     table = _like(fitted, _as_table(data))
     complete = table.notna().to_numpy().all(axis=1)
-    X, offset = _design(model, fitted, table[complete])
-    trials = trial_counts(model.trials, table[complete]) if complete.any() else np.ones(0)
-    return Rows(table.index, complete, X, offset, trials)
+    if not complete.any():
+        return Rows(table.index, complete, model.equation.X[:0], np.zeros(0), np.zeros(0))
+    equation = model.formula.evaluate_new(table[complete])
+    trials = trial_counts(model.trials, table[complete])
+    return Rows(table.index, complete, equation.X, equation.offset, trials)
 
 
 def _as_table(data: Any) -> pd.DataFrame:
@@ -94,12 +96,3 @@ def _as_categories(column: pd.Series, dtype: pd.CategoricalDtype) -> pd.Categori
         codes.append(known.get(value, -1))
     missing = -1  # both a position and a code
     return pd.Categorical.from_codes(np.array([*codes, missing])[positions], dtype=dtype)
-
-
-def _design(model: Model, fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The fitted rows go through with the new ones, since C() wants to see every category."""
-    both = pd.concat([fitted.reset_index(drop=True), new.reset_index(drop=True)])
-    count = len(fitted)
-    both.index = pd.Index([*range(count), *new.index], dtype=object, tupleize_cols=False)
-    equation = model.formula.evaluate_new(both)
-    return equation.X[count:], equation.offset[count:]

@@ -82,7 +82,7 @@ def test_the_default_fit_converges_near_the_flat_prior_one(case):
     trials = 10**7 if family == "binomial" else None
     fit = course.fit(*CASES[case], family, trials=trials, draws=1000, seed=1, progress=False)
     assert not fit.notes
-    assert fit.divergences <= 20  # of 4,000; rare events leave a cliff that a few paths meet
+    assert fit.divergences <= 5  # of 4,000; rare events leave a cliff that a path may meet
     assert max(diagnostics.rhat(fit[name]) for name in fit.names) < 1.01
     assert shift_from_flat(fit) < 0.15
 
