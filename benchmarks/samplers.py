@@ -21,7 +21,7 @@ from course import diagnostics
 
 CONTENDERS = Path(__file__).with_name("contenders")
 LOGIT_PEERS = ["nutpie low_rank", "numpyro dense"]
-LARGE_PEERS = ["nutpie diag", "numpyro diag"]
+LARGE_PEERS = ["nutpie low_rank", "numpyro diag", "numpyro dense"]
 
 
 def run(contender: str, table: pd.DataFrame, family: str, cache: Path) -> dict[str, float]:
