@@ -1,6 +1,7 @@
 """`course.sample`: draw from any log density."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
 
@@ -12,6 +13,10 @@ from course.mcmc.plan import chain_count, make_plan
 from course.mcmc.student_code import LogDensity
 from course.mcmc.student_moves import Proposal
 from course.mcmc.target import Target
+
+# What each run drew from, so that the lab can draw again. It is kept beside the chains and not in
+# them, because compiled code cannot be copied or saved.
+target_of: WeakKeyDictionary[Chains, Target] = WeakKeyDictionary()
 
 
 def sample(
@@ -67,4 +72,6 @@ def sample(
         threads=threads,
     )
     starts.check(target, given)
-    return runner.run(choice.sampler(mode.locate(target, given[0])), plan, given)
+    sampled = runner.run(choice.sampler(mode.locate(target, given[0])), plan, given)
+    target_of[sampled] = target
+    return sampled

@@ -1,0 +1,162 @@
+"""The targets that the lab offers, and a student's own log density, chains or fit as one more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import stats
+
+from course import errors, mcmc, models
+from course.figures.limits import Span
+from course.mcmc import arguments, frame, mode, random_walk, sampling, starts, targets
+from course.mcmc.target import Target
+from course.widgets import lab_exact
+
+if TYPE_CHECKING:
+    from course.models.result import Fit
+
+TITLES = {
+    "prevalence": "prevalence, Beta(2, 40)",
+    "normal": "standard normal",
+    "correlated": "correlated normal",
+    "two modes": "two modes",
+    "banana": "banana",
+    "funnel": "funnel",
+    "mpg": "mpg regression",
+}
+SAMPLERS = {"Metropolis–Hastings": "mh", "Gibbs": "gibbs", "NUTS": "nuts"}
+RHO = 0.98
+MPG_CODE = """\
+from course import datasets, priors
+
+auto = datasets.load("auto")
+auto["weight"] = auto["weight"] / 100
+beliefs = {"mpg:": priors.Normal(0, var=100), "sigma2": priors.InverseGamma(10, scale=10)}
+target = course.fit("mpg ~ weight", auto, priors=beliefs, draws=1).model.target"""
+
+
+@dataclass(frozen=True, eq=False)
+class LabTarget:
+    """A target, and what is needed to sample and draw it. Sequences go by parameter."""
+
+    title: str
+    target: Target
+    start: Sequence[float]  # a point in the bulk
+    scale: Sequence[float]  # a useful random walk's sds
+    limits: Sequence[Span]  # a view that holds nearly all the mass
+    code: str  # defines `target`, after `import course`
+    exact: Mapping[str, Any] = field(default_factory=dict)  # by name: pdf, cdf, ppf and mean
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.target.names
+
+    @property
+    def samplers(self) -> list[str]:
+        """Those that can run on it."""
+        has_gibbs = any(self.target.conditional(block) for block in self.target.gibbs_blocks)
+        return [name for name in SAMPLERS.values() if name != "gibbs" or has_gibbs]
+
+
+def find(name: str) -> LabTarget:
+    """The target with one of the names in `TITLES`."""
+    return _build(errors.one_of("target", name, TITLES))
+
+
+@cache
+def _build(name: str) -> LabTarget:
+    def ready(variable: str, target: Target, exact: list[Any], **facts: Any) -> LabTarget:
+        code = f"from course.mcmc import targets\n\ntarget = targets.{variable}"
+        by_name = dict(zip(target.names, exact, strict=True))
+        return LabTarget(TITLES[name], target, code=code, exact=by_name, **facts)
+
+    z, usual = stats.norm(), (-3.5, 3.5)
+    match name:
+        case "prevalence":
+            facts = {"start": [0.05], "scale": [0.08], "limits": [(0, 0.2)]}
+            return ready(name, targets.prevalence, [stats.beta(2, 40)], **facts)
+        case "normal":
+            return ready(name, targets.normal, [z], start=[0], scale=[2.5], limits=[usual])
+        case "correlated":
+            facts = {"start": [0, 0], "scale": [0.5, 0.5], "limits": [usual, usual]}
+            target = targets.correlated_normal(RHO)
+            return ready(f"correlated_normal({RHO})", target, [z, z], **facts)
+        case "two modes":
+            facts = {"start": [-4], "scale": [7], "limits": [(-7, 7)]}
+            return ready("two_modes", targets.two_modes, [lab_exact.two_modes()], **facts)
+        case "banana":
+            facts = {"start": [0, 0], "scale": [1, 1], "limits": [usual, (-2, 9)]}
+            return ready(name, targets.banana, [z, lab_exact.banana_y()], **facts)
+        case "funnel":
+            facts = {"start": [0, 0], "scale": [2, 2], "limits": [(-9, 9), (-15, 15)]}
+            exact = [stats.norm(0, targets.FUNNEL_SD), lab_exact.funnel_x()]
+            return ready(name, targets.funnel, exact, **facts)
+    return _mpg()
+
+
+def _mpg() -> LabTarget:
+    """Deck 2's regression. It is built by the code that students are shown."""
+    made: dict[str, Any] = {}
+    exec(f"import course\n{MPG_CODE}", made)
+    target, auto = made["target"], made["auto"]
+    X = np.column_stack([auto["weight"], np.ones(len(auto))]).astype(float)
+    marginals = lab_exact.regression(X, auto["mpg"].to_numpy(float), 100, shape=10, scale=10)
+    limits = [tuple(marginal.ppf([0.0005, 0.9995]).tolist()) for marginal in marginals]
+    exact = dict(zip(target.names, marginals, strict=True))
+    start, scale = [-0.6, 39, 10], [0.02, 0.6, 2]
+    return LabTarget(TITLES["mpg"], target, start, scale, limits, MPG_CODE, exact)
+
+
+def from_density(
+    log_density: Any,
+    start: Any,
+    names: Sequence[str] | None = None,
+    bounds: arguments.Bounds | None = None,
+) -> LabTarget:
+    """A student's log density, with the arguments that `course.sample` would take."""
+    if start is None:
+        raise errors.InputError(
+            "A log density needs start=, a point where it is finite, such as start=[0.0, 0.0]."
+        )
+    point = arguments.as_starts(start, 1)[0]
+    target = arguments.as_target(log_density, point, names, bounds)
+    starts.check(target, point[np.newaxis])
+    name = getattr(log_density, "__name__", "")
+    code = f"target = {name if name.isidentifier() else 'log_density'}  # your own function"
+    return _surveyed("your log density", target, point, mode.locate(target, point), code)
+
+
+def from_fit(fit: "Fit") -> LabTarget:
+    """A fit's own model and priors."""
+    from course.models.starting import find_mode
+
+    peak, there = find_mode(fit.model)
+    code = "target = fit.model.target  # fit is your own"
+    return _surveyed("your fit", fit.model.target, peak, there, code)
+
+
+def from_chains(chains: mcmc.Chains) -> LabTarget | None:
+    """What they were drawn from; or None if that is not known, as for derived or copied chains."""
+    target = sampling.target_of.get(chains)
+    if target is None:
+        return from_fit(chains) if isinstance(chains, models.Fit) else None
+    point = chains.draws[0, -1]
+    code = "target = course.mcmc.sampling.target_of[given]  # given is your own chains"
+    return _surveyed("your chains", target, point, mode.locate(target, point), code)
+
+
+def _surveyed(
+    title: str, target: Target, start: np.ndarray, there: frame.Frame, code: str
+) -> LabTarget:
+    """Take the scale and the view from the curvature at the mode."""
+    factor, size = frame.natural_factor(target, there), len(start)
+    peak = frame.survey(target, there, np.zeros(size)).x[0]
+    reach = 3.5 * np.linalg.norm(factor, axis=1)
+    lows, highs = np.maximum(peak - reach, target.lower), np.minimum(peak + reach, target.upper)
+    # A walk along the axes must fit each parameter's spread while the others hold still.
+    alone = 1 / np.linalg.norm(np.linalg.inv(factor), axis=0)
+    scale = [float(f"{sd:.2g}") for sd in random_walk.best_multiple(size) * alone]
+    limits = list(zip(lows.tolist(), highs.tolist(), strict=True))
+    return LabTarget(title, target, start.tolist(), scale, limits, code)
