@@ -1,11 +1,14 @@
 """Controls. Anything with a `value` trait will do; these share one width and look."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import ipywidgets
 import numpy as np
 import traitlets
+
+from course import errors
 
 WIDTH = 300
 LABEL = {"description_width": "82px"}
@@ -19,6 +22,24 @@ def log_stops(low: float, high: float) -> list[float]:
     return [stop for stop in stops if low <= stop <= high]
 
 
+def linear_stops(low: float, high: float) -> list[float]:
+    """Between 50 and 125 evenly spaced round numbers that reach from `low` to `high`."""
+    width = max(high - low, 1e-12 * abs(high), 1e-290)
+    power = math.floor(math.log10(width / 125))
+    digit = next(digit for digit in (1, 2, 5, 10, 20) if digit * 10.0**power >= width / 125)
+    step = digit * 10.0**power
+    counts = range(math.floor(low / step), math.ceil(high / step) + 1)
+    return [float(f"{count * digit}e{power}") for count in counts]
+
+
+class NumberBox(ipywidgets.FloatText):
+    """JSON has no infinity, so the browser is sent an empty box for it."""
+
+    value = traitlets.CFloat().tag(
+        sync=True, to_json=lambda value, widget: value if math.isfinite(value) else None
+    )
+
+
 class Slider(ipywidgets.HBox):
     """A number, chosen by sliding along some stops or typed exactly into a box.
 
@@ -28,9 +49,10 @@ class Slider(ipywidgets.HBox):
 
     value = traitlets.Float()
 
-    def __init__(self, label: str, value: float, stops: Iterable[float]) -> None:
-        self.box = ipywidgets.FloatText(
-            value, description=label, style=LABEL, layout={"width": "164px", "flex": "none"}
+    def __init__(self, label: str, value: float, stops: Iterable[float], meaning: str = "") -> None:
+        self._label = label
+        self.box = NumberBox(
+            value, tooltip=meaning or None, style=LABEL, layout={"width": "164px", "flex": "none"}
         )
         self.handle = ipywidgets.IntSlider(
             readout=False, tooltip=label, layout={"width": "auto", "flex": "1"}
@@ -57,19 +79,66 @@ class Slider(ipywidgets.HBox):
         self._point()
 
     def _point(self) -> None:
-        reachable = np.clip(self.value, self.stops[0], self.stops[-1])
+        self.box.description = f"{self._label} = ∞" if self.value == math.inf else self._label
+        midpoints = self.stops[:-1] / 2 + self.stops[1:] / 2
         self._pointing = True
         with self.handle.hold_sync():
             self.handle.max = max(len(self.stops) - 1, 1)
-            self.handle.value = int(np.abs(self.stops - reachable).argmin())
+            self.handle.value = int(np.searchsorted(midpoints, self.value))
         self._pointing = False
 
 
-def choice(label: str, options: Mapping[str, Any]) -> ipywidgets.Dropdown:
-    """A menu of labelled values, at its first."""
-    return ipywidgets.Dropdown(
+def choice(label: str, options: Mapping[str, Any], value: Any = None) -> ipywidgets.Dropdown:
+    """A menu of labelled values, at `value` or else at its first."""
+    menu = ipywidgets.Dropdown(
         options=list(options.items()),
         description=label,
         style=LABEL,
         layout={"width": f"{WIDTH - 4}px"},
     )
+    if value is not None:
+        choose(menu, label, value)
+    return menu
+
+
+def choose(menu: ipywidgets.Dropdown, name: str, value: Any) -> None:
+    """Set a menu, or say what it offers."""
+    try:
+        menu.value = value
+    except traitlets.TraitError:
+        offered = [option[1] if isinstance(option, tuple) else option for option in menu.options]
+        raise errors.InputError(
+            f"{name} cannot be {errors.brief(value)}. Choose from {', '.join(map(repr, offered))}."
+        ) from None
+
+
+class Presets(ipywidgets.Dropdown):
+    """A menu of examples, by title. It names one for as long as the settings agree with it."""
+
+    OWN = "(your own settings)"
+
+    def __init__(
+        self, examples: Mapping[str, Mapping[str, Any]], apply: Callable[..., None]
+    ) -> None:
+        super().__init__(
+            options=[self.OWN, *examples],
+            description="example",
+            style=LABEL,
+            layout={"width": f"{WIDTH - 4}px"},
+        )
+        self.examples = examples
+        self._apply = apply
+        self._pointing = False
+        self.observe(self._chosen, "value")
+
+    def point_at(self, settings: Mapping[str, Any]) -> None:
+        def agrees(title: str) -> bool:
+            return title != self.OWN and self.examples[title].items() <= settings.items()
+
+        self._pointing = True
+        self.value: str = next(filter(agrees, [self.value, *self.examples]), self.OWN)
+        self._pointing = False
+
+    def _chosen(self, change: Any) -> None:
+        if not self._pointing and change.new != self.OWN:
+            self._apply(**self.examples[change.new])

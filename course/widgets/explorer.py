@@ -7,7 +7,8 @@ drag builds no backlog. When the hand stops, a timer refits the axes and sends a
 
 import base64
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import ipywidgets
@@ -18,6 +19,8 @@ from course.figures.limits import Hold
 from course.figures.style import Picture
 from course.widgets import markup
 from course.widgets.camera import Camera, encode
+from course.widgets.controls import Presets
+from course.widgets.form import Form, Groups
 from course.widgets.screen import Screen
 
 Result = TypeVar("Result")
@@ -50,12 +53,24 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
         """Code that reproduces the view."""
         raise NotImplementedError
 
+    def react(self, name: str) -> None:
+        """The control `name` has moved. Before the redraw, move, `reveal` or `arrange` others."""
+
     def __init__(
-        self, picture: Picture, moving: Iterable[Artist], groups: Mapping[str, Mapping[str, Any]]
+        self,
+        picture: Picture,
+        moving: Iterable[Artist],
+        groups: Groups,
+        presets: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
-        """`groups` maps each heading to its controls, by the names that `compute` takes."""
+        """`groups` maps each heading to its controls, by the names that `compute` takes.
+
+        `presets` maps the title of each example to the settings that it gives to `set`.
+        """
         self.picture = picture
-        self.controls = {name: c for group in groups.values() for name, c in group.items()}
+        self.form = Form(self._moved)
+        self.form.arrange(groups)
+        self.presets = Presets(presets or {}, self.set)
         self.settings: dict[str, Any] = {}
         self._camera = Camera(picture, moving)
         # Callbacks, cells and the timer each run on their own thread.
@@ -64,12 +79,15 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
         self._setting_several = False
         self._result: Result | None = None
         self._problem = ""
-        super().__init__(self._lay_out(groups))
+        super().__init__(self._lay_out())
         self.add_class("course-explorer")
-        for control in self.controls.values():
-            control.observe(lambda change: self._refresh(Hold.DRAGGING), "value")
         self.show_code.observe(lambda change: self._write_code(), "value")
         self._refresh(Hold.NONE)
+
+    @property
+    def controls(self) -> dict[str, Any]:
+        """The present controls, by name."""
+        return self.form.controls
 
     @property
     def result(self) -> Result:
@@ -85,17 +103,28 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
 
     def set(self, **settings: Any) -> None:
         """Move any of the controls, and redraw once."""
-        for name in settings:
-            errors.one_of("The control", name, self.controls)
+        with self.together():
+            self.form.fill(settings)
+
+    def arrange(self, groups: Groups) -> None:
+        """Show other controls. Those that are not among them are closed for good."""
+        with self.together():
+            self.form.arrange(groups)
+
+    def reveal(self, **shown: bool) -> None:
+        """Show or hide controls by name. A hidden one keeps its place in the settings."""
+        self.form.reveal(shown)
+
+    @contextmanager
+    def together(self, hold: Hold = Hold.RESTING) -> Iterator[None]:
+        """Redraw once, after all the changes made in the block."""
         with self._lock:
-            self._setting_several = True
+            nested, self._setting_several = self._setting_several, True
             try:
-                for name, control in self.controls.items():
-                    if name in settings:
-                        control.value = settings[name]
+                yield
             finally:
-                self._setting_several = False
-                self._refresh(Hold.RESTING)
+                self._setting_several = nested
+                self._refresh(hold)
 
     def settle(self) -> None:
         """Refit the axes and send the sharp frame, as happens when the hand stops."""
@@ -132,15 +161,13 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
             bundle["image/png"] = base64.b64encode(self.image.value).decode()
             return bundle, {"image/png": self.picture.display_metadata()}
 
-    def _lay_out(self, groups: Mapping[str, Mapping[str, Any]]) -> list[ipywidgets.Widget]:
+    def _lay_out(self) -> list[ipywidgets.Widget]:
         self.image = Screen()
         self.readout = ipywidgets.HTML()
         self.show_code = ipywidgets.Checkbox(description="show as code", indent=False)
         self.show_code.layout.width = "auto"
         self.listing = ipywidgets.HTML()
-        left = []
-        for title, group in groups.items():
-            left += [ipywidgets.HTML(markup.heading(title)), *group.values()]
+        left = [self.presets, self.form] if self.presets.examples else [self.form]
         right = {"flex": "1 1 440px", "max_width": f"{PICTURE_WIDTH}px"}
         columns = [
             ipywidgets.VBox([*left, self.show_code], layout={"margin": "0 8px 0 0"}),
@@ -151,6 +178,11 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
             ipywidgets.HBox(columns, layout={"flex_flow": "row wrap"}),
             self.listing,
         ]
+
+    def _moved(self, name: str) -> None:
+        is_menu = isinstance(self.controls[name], ipywidgets.Dropdown)
+        with self.together(Hold.RESTING if is_menu else Hold.DRAGGING):
+            self.react(name)
 
     def _refresh(self, hold: Hold) -> None:
         with self._lock:
@@ -164,6 +196,7 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
                 self._show(self._result, hold)
             except Exception as error:  # raised from a callback, it would never be seen
                 self._fail(error)
+            self.presets.point_at(settings)
             self._write_code()
 
     def _show(self, result: Result, hold: Hold) -> None:

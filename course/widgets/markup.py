@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 STYLE_SHEET = """<style>
+.course-explorer { --jp-widgets-inline-height: 24px; }
 .course-explorer .widget-html-content { line-height: 1.45; min-width: 0; }
 .course-explorer .widget-html-content p { margin: 4px 0; }
 .course-explorer img { border-radius: 4px; }
@@ -52,4 +53,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def arguments(values: Mapping[str, Any]) -> str:
     """Keyword arguments for a snippet, with every digit kept and 12.0 written as 12."""
-    return ", ".join(f"{name}={value!r}".removesuffix(".0") for name, value in values.items())
+    return ", ".join(f"{name}={_literal(value)}" for name, value in values.items())
+
+
+def _literal(value: Any) -> str:
+    text = repr(value).removesuffix(".0")
+    return f"float('{text}')" if text in ("inf", "-inf", "nan") else text
