@@ -19,7 +19,8 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     """A matplotlib figure of a conjugate model, of chains or of a fit.
 
     For a model: prior, likelihood and posterior of `parameter`, by default the first. The options
-    `level=0.95` and `kind="equal-tailed"` or `"hpd"` choose the shaded interval.
+    `level=0.95` and `kind="equal-tailed"` or `"hpd"` choose the shaded interval, and
+    `threshold=` hatches the tail above a value.
 
     For chains or a fit, `parameter` is a name or a list; by default, as many as stay legible.
 
@@ -34,7 +35,7 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     if isinstance(subject, Conjugate):
         from course.figures.conjugate import conjugate_figure
 
-        _check_options("this plot", options, ["level", "kind"])
+        _check_options("this plot", options, ["level", "kind", "threshold"])
         return conjugate_figure(subject, parameter, **options)
     if isinstance(subject, mcmc.Chains):
         from course.figures.kinds import KINDS, chains_figure
@@ -51,9 +52,16 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     )
 
 
-def explore(subject: Any) -> "Explorer":
-    """A live explorer that starts from a model's prior and data."""
-    return widgets.conjugate(subject)
+def explore(subject: Any, **settings: Any) -> "Explorer":
+    """A live explorer of a conjugate model, or the MCMC lab on chains or a fit."""
+    if isinstance(subject, Conjugate):
+        return widgets.conjugate(subject, **settings)
+    if isinstance(subject, mcmc.Chains):
+        return widgets.mcmc_lab(subject, **settings)
+    raise errors.InputError(
+        f"explore takes a conjugate model, the chains of a sampler or a fit, "
+        f"not {errors.brief(subject)}."
+    )
 
 
 def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:

@@ -42,8 +42,8 @@ def test_mistakes_are_explained(chains):
         course.plot(course.BetaBinomial(1, 1), levels=0.9)
     with pytest.raises(ValueError, match="scipy distribution"):
         course.plot(chains, exact=3)
-    with pytest.raises(ValueError, match="takes a BetaBinomial"):
-        course.explore(course.GammaPoisson(2, rate=1))
+    with pytest.raises(ValueError, match="explore takes a conjugate model, the chains"):
+        course.explore([1, 2])
 
 
 @pytest.fixture(scope="module")

@@ -47,10 +47,20 @@ def percent(level: float) -> str:
 def span_text(span: Span) -> str:
     """Both ends to three digits, or as many more as it takes to tell them well apart."""
     low, high = span
+    digits = 3 + _extra_digits(span)
+    return f"{low:.{digits}g} to {high:.{digits}g}"
+
+
+def beside(value: float, span: Span) -> str:
+    """An estimate, with a digit more than its interval has."""
+    return f"{value:.{4 + _extra_digits(span)}g}"
+
+
+def _extra_digits(span: Span) -> int:
+    low, high = span
     size = max(abs(low), abs(high))
     extra = int(math.log10(size / (high - low))) if 0 < high - low < math.inf else 0
-    digits = 3 + max(extra, 0)
-    return f"{low:.{digits}g} to {high:.{digits}g}"
+    return max(extra, 0)
 
 
 def describe_update(
@@ -68,13 +78,17 @@ def conjugate_figure(
     parameter: str | None = None,
     level: float = 0.95,
     kind: str = "equal-tailed",
+    threshold: float | None = None,
 ) -> Picture:
-    """Prior, likelihood and posterior, with a credible interval shaded."""
+    """Prior, likelihood and posterior, with a credible interval shaded and any tail hatched."""
+    if threshold is not None:
+        threshold = model.parameter(parameter).check(threshold, "threshold")
     interval = model.interval(level, kind, parameter)
     picture = update_figure(
         read_update(model, interval, parameter),
         axis_label(model, parameter),
         f"{percent(level)} {'HPD ' if kind == 'hpd' else ''}interval",
+        threshold,
     )
     picture.description = describe_update(model, level, interval, parameter)
     return picture

@@ -9,7 +9,7 @@ import base64
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import ipywidgets
 from matplotlib.artist import Artist
@@ -105,6 +105,13 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
         """Move any of the controls, and redraw once."""
         with self.together():
             self.form.fill(settings)
+
+    def starting_at(self, settings: Mapping[str, Any]) -> Self:
+        """Set the controls for a new explorer. A mistake in a call is raised, not shown."""
+        self.set(**settings)
+        if settings and self._result is None:
+            raise errors.InputError(self._problem)
+        return self
 
     def arrange(self, groups: Groups) -> None:
         """Show other controls. Those that are not among them are closed for good."""

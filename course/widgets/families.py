@@ -111,21 +111,32 @@ class FamilySliders:
             f"model = prior.update({markup.arguments(self.data(settings))})"
         )
 
+    def reach(self, settings: Mapping[str, Any]) -> None:
+        """Give new stops to any slider whose value was typed or set beyond its ends."""
+        declared = {q.name: q for q in self.start.hyperparameters + self.start.known}
+        for name, slider in (self.hyperparameters | self.known | self.statistics).items():
+            if not slider.stops[0] <= slider.value <= slider.stops[-1]:
+                quantity = (declared | statistics(self.start))[name]
+                slider.set_stops(self._stops(quantity, slider.value, settings))
+
     def _prior_arguments(self, settings: Mapping[str, Any]) -> dict[str, float]:
         return {name: settings[name] for name in self.hyperparameters | self.known}
 
     def _slider(self, name: str, quantity: Quantity) -> Slider:
         value = self._values[name]
-        stops = self._location_stops() if quantity.low == -math.inf else _stops(quantity, value)
+        stops = self._stops(quantity, value, self._values)
         return Slider(_label(quantity), value, stops, quantity.meaning)
 
-    def _location_stops(self) -> list[float]:
-        """Either side of the prior's centre and the data's, by a few times the data's spread."""
-        values = self._values
-        named = ["m", "mean", "known_mean", *(["sample_mean"] if self.start.data else [])]
+    def _stops(self, quantity: Quantity, value: float, values: Mapping[str, Any]) -> list[float]:
+        """A location runs past the prior's centre and the data's, by a few times their spread."""
+        if quantity.low > -math.inf:
+            return _size_stops(quantity, value)
+        named = ["m", "mean", "known_mean", *(["sample_mean"] if values["n"] else [])]
         centres = [values[name] for name in named if name in values]
+        if values["n"] == 0 and value != 0:
+            centres.append(value)
         guess = values["b"] / max(values["a"], 1) if "b" in values else values.get("known_var")
-        spread = values.get("sd") or math.sqrt(guess or 1)
+        spread = abs(values.get("sd", 0)) or math.sqrt(guess or 1)
         return linear_stops(min(centres) - 4 * spread, max(centres) + 4 * spread)
 
     def _fit_successes(self, change: Any = None) -> None:
@@ -148,7 +159,7 @@ def _label(quantity: Quantity) -> str:
     return f"{name.replace('_', ' ')} {symbol}"
 
 
-def _stops(quantity: Quantity, value: float) -> list[float]:
+def _size_stops(quantity: Quantity, value: float) -> list[float]:
     """A log scale that reaches well to both sides of the value, and any ends that are allowed."""
     size = value if 1e-300 < value < 1e300 else 1
     if quantity.whole:

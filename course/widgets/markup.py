@@ -11,6 +11,7 @@ STYLE_SHEET = """<style>
 .course-explorer { --jp-widgets-inline-height: 24px; }
 .course-explorer .widget-html-content { line-height: 1.45; min-width: 0; }
 .course-explorer .widget-html-content p { margin: 4px 0; }
+.course-explorer small { display: block; font-size: 12px; line-height: 1.35; }
 .course-explorer img { border-radius: 4px; }
 .course-explorer input[type=number] { appearance: textfield; padding: 4px; }
 .course-explorer input::-webkit-inner-spin-button { display: none; }
@@ -32,6 +33,10 @@ def heading(text: str) -> str:
 
 def paragraph(text: str) -> str:
     return f"<p>{escape(text)}</p>"
+
+
+def small_print(lines: Iterable[str]) -> str:
+    return f"<p><small>{'<br>'.join(map(escape, lines))}</small></p>"
 
 
 def code(text: str) -> str:

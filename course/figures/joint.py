@@ -1,0 +1,90 @@
+"""A normal-gamma prior and posterior: contours of (μ, φ), with a marginal along each side."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+
+from course import errors
+from course.figures import style
+from course.figures.conjugate import axis_label, percent, read_update, span_text
+from course.figures.contours import contour
+from course.figures.limits import Hold
+from course.figures.style import Picture
+from course.figures.updating import UpdatePanel
+
+if TYPE_CHECKING:
+    from course.conjugate import NormalGamma
+
+GAP = np.full((1, 2), np.nan)
+
+
+class JointPanels:
+    """Fills a picture. `show` gives its artists new data, and `moving` lists them."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.axes = axes = picture.add_axes((0.135, 0.125, 0.665, 0.585))
+        top = picture.add_axes((0.135, 0.73, 0.665, 0.2), sharex=axes)
+        side = picture.add_axes((0.815, 0.125, 0.165, 0.585), sharey=axes)
+        self.marginals = {
+            "mu": UpdatePanel(top, ""),
+            "phi": UpdatePanel(side, "", sideways=True, legend=False),
+        }
+        style.dress(axes, "", "")
+        style.power_in_each_tick(axes.yaxis)
+        top.tick_params(labelbottom=False)
+        top.set_yticks([])
+        side.tick_params(labelleft=False)
+        side.set_xticks([])
+        self.shade = Polygon([(0, 0)], facecolor=style.SHADE, linewidth=0)
+        axes.add_patch(self.shade)
+        (self.prior,) = axes.plot([], [], **style.PRIOR)
+        (self.posterior,) = axes.plot([], [], **style.POSTERIOR)
+        (self.estimate,) = axes.plot([], [], "P", color=style.LIKELIHOOD["color"], markersize=8)
+        self.moving: list[Artist] = [self.shade, *axes.lines]
+        for panel in self.marginals.values():
+            self.moving += panel.moving
+
+    def show(self, model: "NormalGamma", level: float, hold: Hold = Hold.NONE) -> None:
+        """Draw the contours that hold `level` and half of it, and a cross at the ML estimate."""
+        if not self.axes.get_xlabel():
+            style.label(self.axes.xaxis, axis_label(model, "mu"))
+            style.label(self.axes.yaxis, axis_label(model, "phi"))
+        for name, panel in self.marginals.items():
+            panel.show(read_update(model, model.interval(level, parameter=name), name), hold)
+        self._trace(self.prior, model.prior if model.prior.is_proper else None, level)
+        self._trace(self.posterior, model if model.data else None, level)
+        self.shade.set_xy(self._contour(model, level))
+        has_peak = bool(model.data.ss)
+        self.estimate.set_data(*([model.estimate(p)] if has_peak else [] for p in self.marginals))
+
+    def _trace(self, line: Line2D, model: "NormalGamma | None", level: float) -> None:
+        corners = GAP
+        if model is not None:
+            corners = np.vstack([self._contour(model, level), GAP, self._contour(model, level / 2)])
+        line.set_data(*corners.T)
+
+    def _contour(self, model: "NormalGamma", level: float) -> np.ndarray:
+        """Corners far outside the view are drawn in, as dashing a line takes time by its length."""
+        view = self.axes.viewLim
+        corners = contour(model, level, (view.y0, view.y1))
+        return np.clip(corners, view.min - view.size, view.max + view.size)
+
+
+def describe_joint(model: "NormalGamma", level: float) -> str:
+    """The picture in words."""
+    mu, phi = (span_text(model.interval(level, parameter=name)) for name in ("mu", "phi"))
+    return (
+        f"Contours of the joint {'prior and posterior' if model.data else 'prior'} of μ and φ, "
+        f"with each marginal. The shaded {percent(level)} intervals are {mu} for μ and {phi} for φ."
+    )
+
+
+def joint_figure(model: "NormalGamma", level: float = 0.95) -> Picture:
+    """The panels as a figure of their own."""
+    picture = Picture(640, 420)
+    JointPanels(picture).show(model, errors.level(level))
+    picture.description = describe_joint(model, level)
+    return picture
