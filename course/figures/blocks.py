@@ -1,0 +1,134 @@
+"""A scatter matrix with its blocks marked, beside the autocorrelation before and after blocking."""
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.gridspec import GridSpec
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from course import diagnostics
+from course.figures import style
+from course.figures.chain_panels import LAGS
+from course.figures.lettering import folded, lettering
+from course.figures.limits import Hold, frame
+from course.figures.matrix import STRONG, correlation
+from course.figures.shape_panels import with_room
+from course.figures.smoothing import bulk
+from course.figures.style import Picture
+
+if TYPE_CHECKING:
+    from course.mcmc import Chains
+
+SIZE = 540, 310
+DOTS = 700
+BEFORE, AFTER = style.PRIOR, style.POSTERIOR
+
+
+def signed(r: float) -> str:
+    return f"{r:z.{3 if abs(r) > 0.99 else 2}f}".replace("-", "−")
+
+
+def mean_autocorrelation(draws: np.ndarray) -> np.ndarray:
+    return diagnostics.autocorrelation(draws, LAGS).mean(axis=0)
+
+
+class BlockPanels:
+    """The matrix shows the `posterior`, which no blocking changes. A box marks a shared block."""
+
+    def __init__(self, picture: Picture, posterior: "Chains") -> None:
+        self._names = posterior.names
+        self._boxes: dict[tuple[str, str], Rectangle] = {}
+        self._lines: dict[str, tuple[Line2D, Line2D]] = {}
+        size = len(self._names)
+        edges = {"bottom": 0.16, "top": 0.84}
+        pairs = picture.add_gridspec(size - 1, size - 1, left=0.11, right=0.55, **edges)
+        pairs.update(hspace=0.1 * size + 0.05, wspace=0.12)
+        for column, row in itertools.combinations(range(size), 2):
+            self._scatter(picture, pairs, posterior, column, row)
+        lags = picture.add_gridspec(size, 1, left=0.66, right=0.975, hspace=0.2 * size, **edges)
+        for row in range(size):
+            self._autocorrelation(picture, lags, row)
+
+        box = next(iter(self._boxes.values()))
+        before, after = self._lines[self._names[0]]
+        look = {"frameon": False, "fontsize": style.FONT_SIZE - 1, "labelcolor": style.INK}
+        picture.legend([box], ["in the same block"], loc="upper left", **look)
+        keys = ["before (one block)", "after"]
+        picture.legend([before, after], keys, loc="upper right", ncols=2, columnspacing=1, **look)
+        self.moving: list[Artist] = [*self._boxes.values(), *itertools.chain(*self._lines.values())]
+
+    def show(self, before: "Chains", after: "Chains") -> None:
+        for pair, box in self._boxes.items():
+            box.set_visible(any(set(pair) <= set(block.names) for block in after.blocks))
+        for name, lines in self._lines.items():
+            for line, chains in zip(lines, (before, after), strict=True):
+                line.set_data(np.arange(LAGS + 1), mean_autocorrelation(chains[name]))
+
+    def _scatter(
+        self, picture: Picture, grid: GridSpec, posterior: "Chains", column: int, row: int
+    ) -> None:
+        axes = picture.add_subplot(grid[row - 1, column])
+        pair = self._names[column], self._names[row]
+        x, y = (posterior[name] for name in pair)
+        is_roomy = len(self._names) <= 3
+        outer = row == len(self._names) - 1, column == 0
+        style.dress(axes, "", "")
+        for axis, name, values, is_outer in zip(
+            (axes.xaxis, axes.yaxis), pair, (x, y), outer, strict=True
+        ):
+            frame(axis, with_room(bulk(values)), Hold.NONE, margin=0.05)
+            axis.set_major_locator(MaxNLocator(2))
+            style.power_in_each_tick(axis)
+            if not (is_roomy and is_outer):
+                axis.set_ticks([])
+            if is_outer:
+                style.label(axis, folded(name, 14) if is_roomy else _term(name))
+                axis.label.set_fontsize(style.FONT_SIZE - (1 if is_roomy else 2))
+        every = max(x.size // DOTS, 1)
+        axes.plot(x.ravel()[::every], y.ravel()[::every], ".", color="#555555", ms=2, alpha=0.5)
+        r = correlation(x, y)
+        weight = "bold" if abs(r) >= STRONG else "normal"
+        size = style.FONT_SIZE - (1 if is_roomy else 2)
+        axes.set_title(f"r = {signed(r)}", color=style.INK, size=size, weight=weight, pad=4)
+        box = Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, clip_on=False)
+        box.set(edgecolor=style.CHAINS[2], linewidth=2.5)
+        axes.add_artist(box)
+        self._boxes[pair] = box
+
+    def _autocorrelation(self, picture: Picture, grid: GridSpec, row: int) -> None:
+        axes, name, size = picture.add_subplot(grid[row, 0]), self._names[row], len(self._names)
+        is_last = row == size - 1
+        style.dress(axes, "lag" if is_last else "", "autocorrelation" if row == size // 2 else "")
+        axes.set(xlim=(0, LAGS), ylim=(-0.15, 1.08), yticks=[0, 1])
+        axes.tick_params(labelbottom=is_last)
+        axes.axhline(0, color=style.INK, linewidth=0.6)
+        text, font = lettering(name if len(name) <= 24 else f"{name[:8]}…{name[-15:]}")
+        axes.set_title(text, color=style.INK, size=style.FONT_SIZE - 1, pad=3, **font)
+        (after,), (before,) = axes.plot([], [], **AFTER), axes.plot([], [], **BEFORE)
+        self._lines[name] = before, after
+
+
+def _term(name: str) -> str:
+    """In a crowded matrix there is no room for the equation's name."""
+    return folded(name.split(":", 1)[-1], 7)
+
+
+def describe_blocks(blocks: Sequence[Sequence[str]]) -> str:
+    listed = "; ".join(", ".join(names) for names in blocks)
+    return (
+        "The scatter matrix of the posterior, and each parameter's autocorrelation with one block "
+        f"and with these blocks: {listed}."
+    )
+
+
+def blocking_figure(posterior: "Chains", before: "Chains", after: "Chains") -> Picture:
+    """The panels as a figure of their own."""
+    picture = Picture(*SIZE)
+    BlockPanels(picture, posterior).show(before, after)
+    picture.description = describe_blocks([block.names for block in after.blocks])
+    return picture

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+import course
+from course import datasets, widgets
+
+
+def autocorrelation(lab, name):
+    return [line.get_ydata() for line in lab._panels._lines[name]]
+
+
+def test_a_block_for_the_variance_gives_the_decks_improvement():
+    lab = widgets.blocking(blocks=["mpg:", "sigma2"])
+    assert lab.fit["mpg:weight"].mean() == pytest.approx(-0.575178, abs=0.001)  # by quadrature
+    assert lab.before.efficiency.between(0.065, 0.105).all()  # the deck has 0.079 to 0.088
+    before, after = autocorrelation(lab, "sigma2")
+    assert max(after[10], before[20]) < 0.1 < before[10]
+    assert "It helped" in lab.readout.value
+    for chains in (lab.before, lab.chains):
+        assert f"<td>{chains.efficiency['sigma2']:.3f}</td>" in lab.readout.value
+
+
+def test_parting_slope_from_intercept_hurts_as_theory_says():
+    lab = widgets.blocking()
+    lab.set(**{"mpg:_cons": 2, "sigma2": 3}, gibbs_1=True, gibbs_2=True, gibbs_3=True)
+    r = np.corrcoef(lab.fit["mpg:weight"].ravel(), lab.fit["mpg:_cons"].ravel())[0, 1]
+    # Gibbs sampling of a bivariate normal is an autoregression with coefficient r².
+    assert autocorrelation(lab, "mpg:weight")[1][1] == pytest.approx(r**2, abs=0.01)
+    assert "It hurt" in lab.readout.value
+    assert "mpg:weight and mpg:_cons (r = −0.97)" in lab.readout.value
+    assert not any(box.get_visible() for box in lab._panels._boxes.values())
+
+
+def test_gibbs_is_offered_only_for_a_block_with_a_known_conditional():
+    lab = widgets.blocking(blocks=[course.Block("mpg:", gibbs=True)])
+    assert lab.chains.sampler == "mh+gibbs"
+    lab.set(sigma2=1)
+    assert lab.controls["gibbs_1"].disabled
+    assert lab.chains.sampler == "mh"
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_the_code_reruns_the_chains(own):
+    fit = course.fit("foreign ~ mpg", datasets.load("auto"), "logit", seed=1) if own else None
+    lab, made = widgets.blocking(fit, blocks=["_cons"]), {"fit": fit}
+    exec(lab.code, made)
+    assert np.array_equal(made["chains"].draws, lab.chains.draws)
+    assert np.array_equal(made["before"].draws, lab.before.draws)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"fit": "mpg ~ weight"}, "course.fit"),
+        ({"blocks": ["mpg:", "weight"]}, "repeats"),
+        ({"blocks": [course.Block(["weight", "sigma2"], gibbs=True)]}, "No full conditional"),
+    ],
+)
+def test_bad_input_is_explained(options, words):
+    with pytest.raises(course.errors.InputError, match=words):
+        widgets.blocking(**options)
