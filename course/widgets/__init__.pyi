@@ -3,3 +3,10 @@ from .updating import conjugate as conjugate
 from .tuning import mcmc_lab as mcmc_lab
 from .block_lab import blocking as blocking
 from .stepper import mcmc_steps as mcmc_steps
+from .interval_coverage import coverage as coverage
+from .natural_frequencies import bayes_rule as bayes_rule
+from .quiz import chain_quiz as chain_quiz
+from .belief import elicit as elicit
+from .one_at_a_time import sequential as sequential
+from .plug_in import prediction as prediction
+from .several_priors import compare_priors as compare_priors

@@ -1,0 +1,142 @@
+"""Intervals from repeated samples, and their exact coverage against the true proportion."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from course.figures import style
+from course.figures.chain_panels import outline
+from course.figures.conjugate import percent
+from course.figures.limits import Hold, Span, frame
+from course.figures.repeated_sampling import Study
+
+SHOWN = 40
+COLOURS = {"credible": style.POSTERIOR["color"], "Wald": "#CC79A7"}
+CURVE_COLUMNS = 400
+DOTS: dict[str, Any] = {"linestyle": "none", "clip_on": False}
+
+
+def _line(axes: Axes, **look: Any) -> Line2D:
+    return axes.plot([], [], **look)[0]
+
+
+def _strokes(x: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Upright strokes as one line with gaps, which is quicker to draw than many."""
+    return np.repeat(x, 3), np.column_stack([lower, upper, np.full(len(x), np.nan)]).ravel()
+
+
+class IntervalsPanel:
+    """One method's intervals from the first samples. Those that miss the truth carry a cross."""
+
+    def __init__(self, axes: Axes, method: str, ylabel: str) -> None:
+        style.dress(axes, "sample", ylabel)
+        axes.set(xlim=(0, SHOWN + 1), xticks=[1, SHOWN])
+        axes.xaxis.labelpad = -9  # between the two ticks
+        self.axes, self.method = axes, method
+        self.hits = _line(axes, color=COLOURS[method], linewidth=2)
+        self.misses = _line(axes, color=style.INK, linewidth=1.2)
+        self.crosses = _line(axes, color=style.INK, marker="x", markersize=4, mew=1.3, **DOTS)
+        self.truth = axes.axhline(0, color=style.INK, linewidth=0.9)
+        self.moving: list[Artist] = [*axes.lines]
+        style.legend(axes, {method: self.hits, "miss": self.crosses, "true θ": self.truth})
+
+    def show(self, study: Study) -> Span:
+        """Draw the intervals, and return the range that they need."""
+        method, k = study.methods[self.method], study.successes[:SHOWN]
+        x, lower, upper = np.arange(1, len(k) + 1), method.lower[k], method.upper[k]
+        hit = method.covers(k, study.truth)
+        self.hits.set_data(_strokes(x[hit], lower[hit], upper[hit]))
+        self.misses.set_data(_strokes(x[~hit], lower[~hit], upper[~hit]))
+        self.crosses.set_data(x[~hit], (lower + upper)[~hit] / 2)
+        # An interval with no width would leave no stroke.
+        self.hits.set(marker="o", markersize=2, markevery=np.repeat((lower == upper)[hit], 3))
+        self.truth.set_ydata([study.truth] * 2)
+        return min(lower.min(), study.truth), max(upper.max(), study.truth)
+
+
+class CoverageCurvePanel:
+    """Each method's exact coverage at every true value, with a dot at the chosen one."""
+
+    def __init__(self, axes: Axes) -> None:
+        style.dress(axes, "true proportion θ", "exact coverage")
+        axes.set(xlim=(-0.01, 1.01), xticks=np.linspace(0, 1, 6))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
+        self.axes = axes
+        self.level = axes.axhline(0, color=style.INK, linewidth=0.9, linestyle=(0, (4, 3)))
+        self.truth = axes.axvline(0, color=style.INK, linewidth=0.9)
+        self.curves = {
+            "Wald": _line(axes, color=COLOURS["Wald"], linewidth=1.0, solid_joinstyle="bevel"),
+            "credible": _line(axes, color=COLOURS["credible"], lw=1.6, solid_joinstyle="bevel"),
+        }
+        self.dots = {
+            name: _line(axes, color=COLOURS[name], marker=shape, mec=style.INK, **DOTS)
+            for name, shape in (("Wald", "s"), ("credible", "o"))
+        }
+        self.moving: list[Artist] = [*axes.lines]
+        keys: dict[str, Artist] = {
+            name: Line2D([], [], color=colour, marker=self.dots[name].get_marker(), mec=style.INK)
+            for name, colour in COLOURS.items()
+        }
+        style.legend(axes, keys | {"stated level": self.level})
+
+    def show(self, study: Study, hold: Hold) -> None:
+        exact = {name: study.exact(name) for name in study.methods}
+        for name, method in study.methods.items():
+            theta, coverage = method.curve
+            kept = outline(coverage, CURVE_COLUMNS)
+            self.curves[name].set_data(theta[kept], coverage[kept])
+            self.dots[name].set_data([study.truth], [exact[name]])
+        self.level.set_ydata([study.level] * 2)
+        self.truth.set_xdata([study.truth] * 2)
+        # Every curve falls to 0 at the edges. Showing all of that would flatten the rest.
+        lowest = min(study.level - 0.15, *exact.values())
+        frame(self.axes.yaxis, (max(lowest, 0), 1), hold, margin=0.1, within=(-0.03, 1.015))
+
+
+class CoveragePanels:
+    """The two methods' intervals side by side, above their coverage curves."""
+
+    def __init__(self, picture: style.Picture) -> None:
+        left = picture.add_axes((0.125, 0.615, 0.415, 0.31))
+        right = picture.add_axes((0.565, 0.615, 0.415, 0.31), sharey=left)
+        self.intervals = [
+            IntervalsPanel(left, "credible", "interval for θ"),
+            IntervalsPanel(right, "Wald", ""),
+        ]
+        right.tick_params(labelleft=False)
+        left.yaxis.set_major_formatter(lambda theta, _: f"{theta:.6g}")
+        self.curve = CoverageCurvePanel(picture.add_axes((0.125, 0.135, 0.855, 0.325)))
+        self.moving = [a for panel in (*self.intervals, self.curve) for a in panel.moving]
+
+    def show(self, study: Study, hold: Hold = Hold.NONE) -> None:
+        lows, highs = zip(*(panel.show(study) for panel in self.intervals), strict=True)
+        axis = self.intervals[0].axes.yaxis
+        frame(axis, (min(lows), max(highs)), hold, margin=0.07, within=(-0.04, 1.04))
+        self.curve.show(study, hold)
+
+
+def coverage_picture() -> style.Picture:
+    return style.Picture(540, 330)
+
+
+def describe_study(study: Study) -> str:
+    """The picture in words."""
+    k = study.successes[:SHOWN]
+    misses = {name: np.sum(~m.covers(k, study.truth)) for name, m in study.methods.items()}
+    return (
+        f"{percent(study.level)} intervals from {len(k)} samples of {study.trials:,} trials with "
+        f"θ = {study.truth:.10g}. Misses: {misses['credible']} credible, {misses['Wald']} Wald. "
+        f"Below, exact coverage against θ: here it is {study.exact('credible'):.1%} for the "
+        f"credible interval and {study.exact('Wald'):.1%} for Wald's."
+    )
+
+
+def coverage_figure(study: Study) -> style.Picture:
+    """The picture of a study from `repeat_sampling`."""
+    picture = coverage_picture()
+    CoveragePanels(picture).show(study)
+    picture.description = describe_study(study)
+    return picture
