@@ -1,0 +1,153 @@
+"""A posterior as data arrive one at a time, and the trail of its intervals."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.patches import Polygon
+
+from course import errors
+from course.figures import style
+from course.figures.conjugate import axis_label, describe_update, read_update
+from course.figures.limits import Hold, frame
+from course.figures.style import Picture
+from course.figures.updating import UpdatePanel
+
+if TYPE_CHECKING:
+    from course.conjugate import Conjugate
+
+HEIGHT = 370
+MOST_DATA = 100_000
+TRUTH: dict[str, Any] = {"color": style.INK, "linewidth": 1.5, "linestyle": (0, (6, 2, 1, 2))}
+
+
+def simulate(
+    prior: "Conjugate", size: int, seed: int, truth: Any = None
+) -> tuple[tuple[float, ...], np.ndarray]:
+    """A value for each parameter, drawn from the prior unless given, and data from those values."""
+    if errors.whole("size", size, 1) > MOST_DATA:
+        raise errors.InputError(f"size can be at most {MOST_DATA:,}, but it is {size:,}.")
+    rng = np.random.default_rng(errors.whole("seed", seed))
+    values = _draw_truth(prior, rng) if truth is None else _checked_truth(prior, truth)
+    data = prior.sampling_distribution(*values).rvs(int(size), random_state=rng)
+    return values, data
+
+
+def _draw_truth(prior: "Conjugate", rng: np.random.Generator) -> tuple[float, ...]:
+    # A very vague prior draws zeros, infinities, and numbers that no data could resemble.
+    if prior.is_proper and all(_is_bounded(prior, p.name) for p in prior.parameters):
+        draws = getattr(prior, "joint_sample", lambda *args: [prior.sample(*args)])(1, rng)
+        return tuple(float(draw[0]) for draw in draws)
+    raise errors.InputError(
+        f"{prior!r} is too vague to draw a truth from. Give one, as truth={_truth_form(prior)}."
+    )
+
+
+def _is_bounded(prior: "Conjugate", name: str) -> bool:
+    low, high = prior.interval(0.98, parameter=name)
+    return high < 1e15 and (low > 1e-30 or prior.parameter(name).allows(0))
+
+
+def _checked_truth(prior: "Conjugate", truth: Any) -> tuple[float, ...]:
+    values = errors.floats("truth", truth).ravel()
+    if len(values) != len(prior.parameters):
+        raise errors.InputError(f"truth must be {_truth_form(prior)}, not {errors.brief(truth)}.")
+    pairs = zip(prior.parameters, values, strict=True)
+    return tuple(parameter.check(value, f"The true {parameter.name}") for parameter, value in pairs)
+
+
+def _truth_form(prior: "Conjugate") -> str:
+    names = [parameter.name for parameter in prior.parameters]
+    return f"({', '.join(names)})" if len(names) > 1 else f"a value of {names[0]}"
+
+
+class Trail:
+    """The posteriors of a prior after the first n of some data. It remembers their intervals."""
+
+    def __init__(self, prior: "Conjugate", data: Any, level: float) -> None:
+        self.prior, self.level = prior, errors.level(level)
+        self.data = prior.observation.check_all(data)
+        size = len(self.data)
+        self._drawn = np.union1d(np.arange(min(size, 20)), np.linspace(0, size, 101).astype(int))
+        self._points: dict[int, np.ndarray] = {}
+
+    def after(self, n: int) -> "Conjugate":
+        if errors.whole("n", n) > len(self.data):
+            raise errors.InputError(f"n can be at most {len(self.data):,}, but it is {n:,}.")
+        return self.prior.update(self.data[:n])
+
+    def point(self, n: int) -> np.ndarray:
+        """n, the lower end, the median and the upper end; NaN while the posterior is improper."""
+        if n not in self._points:
+            model, tail = self.after(n), (1 - self.level) / 2
+            ends = model.quantile([tail, 0.5, 1 - tail]) if model.is_proper else [np.nan] * 3
+            self._points[n] = np.array([n, *ends])
+        return self._points[n]
+
+    def up_to(self, n: int) -> np.ndarray:
+        points = np.array([self.point(int(i)) for i in [*self._drawn[self._drawn < n], n]])
+        return points[~np.isnan(points[:, 1])]
+
+
+class LearningPanels:
+    """Fills a picture: the posterior now, over its interval at each n so far."""
+
+    def __init__(self, picture: Picture, prior: "Conjugate") -> None:
+        room = {"left": 0.125, "right": 0.965, "bottom": 0.12, "top": 0.93, "hspace": 0.62}
+        above, self._axes = picture.subplots(2, gridspec_kw=room)
+        self._update = UpdatePanel(above, axis_label(prior))
+        style.dress(self._axes, "n, observations so far", prior.parameter().symbol)
+        self._axes.locator_params("x", integer=True)
+        self._band = Polygon([(0, 0)], facecolor=style.SHADE, linewidth=0)
+        self._axes.add_patch(self._band)
+        (self._median,) = self._axes.plot([], [], **style.POSTERIOR)
+        (self._now,) = self._axes.plot([], [], **style.POSTERIOR, marker="_", markersize=8)
+        self._truths = above.axvline(0, **TRUTH), self._axes.axhline(0, **TRUTH)
+        trail = self._band, self._median, self._now
+        self.moving: list[Artist] = [*self._update.moving, *trail, *self._truths]
+
+    def show(
+        self, trail: Trail, n: int, truth: float | None = None, hold: Hold = Hold.NONE
+    ) -> None:
+        model = trail.after(n)
+        update = read_update(model, model.interval(trail.level))
+        self._update.show(update, hold)
+        points = np.clip(trail.up_to(n), -1e150, 1e150)
+        # A vague prior's first intervals would flatten all the later ones.
+        (low, high), reach = update.posterior.bulk, 4 * update.posterior.width
+        shown = np.clip(points[:, 1:], low - reach, high + reach)
+        needed = np.append(shown, [] if truth is None else truth)
+        span = needed.min(), needed.max()
+        bottom, top = frame(self._axes.yaxis, span, hold, margin=0.06, within=update.support)
+        frame(self._axes.xaxis, (0, len(trail.data)), Hold.NONE, margin=0.015)
+        sizes = points[:, 0]
+        lower, median, upper = np.clip(points[:, 1:], 2 * bottom - top, 2 * top - bottom).T
+        self._band.set_xy(np.column_stack([[*sizes, *sizes[::-1]], [*lower, *upper[::-1]]]))
+        self._median.set_data(sizes, median)
+        self._now.set_data([n, n], [lower[-1], upper[-1]])
+        self._mark(truth)
+
+    def _mark(self, truth: float | None) -> None:
+        keys: dict[str, Artist] = {"posterior median": self._median, "interval": self._band}
+        upright, level = self._truths
+        upright.set(xdata=[truth or 0] * 2, visible=truth is not None)
+        level.set(ydata=[truth or 0] * 2, visible=truth is not None)
+        style.legend(self._axes, keys if truth is None else keys | {"truth": level})
+
+
+def describe_learning(trail: Trail, n: int) -> str:
+    model = trail.after(n)
+    return (
+        f"{describe_update(model, trail.level, model.interval(trail.level))} "
+        f"Below it, that interval at each number of observations up to {n:,}."
+    )
+
+
+def learning_figure(
+    prior: "Conjugate", data: Any, n: int, level: float = 0.95, truth: float | None = None
+) -> Picture:
+    """The posterior after the first `n` of `data`, and how its interval got there."""
+    trail, picture = Trail(prior, data, level), Picture(640, HEIGHT)
+    LearningPanels(picture, prior).show(trail, n, truth)
+    picture.description = describe_learning(trail, n)
+    return picture

@@ -1,0 +1,59 @@
+"""The posterior predictive distribution beside the one that takes the estimate as the truth."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from matplotlib.axes import Axes
+
+from course.errors import InputError, UndefinedError
+from course.figures import style
+from course.figures.outcomes import PLUG_IN, OutcomePanel, Outcomes, outcome_label
+from course.figures.style import Picture
+
+if TYPE_CHECKING:
+    from course.conjugate import Conjugate
+
+
+class Prediction(NamedTuple):
+    model: "Conjugate"
+    predictive: Outcomes
+    plug_in: Outcomes
+
+
+def predict(model: "Conjugate", level: float = 0.95, **future: Any) -> Prediction:
+    """`future` is `trials=` or `exposure=`, in the families whose `predictive` takes one."""
+    estimates = [model.estimate(parameter.name) for parameter in model.parameters]
+    try:
+        plug_in = model.sampling_distribution(*estimates, **future)
+    except InputError:
+        model.predictive(**future)  # raises if `future` is at fault
+        raise UndefinedError(
+            "These data give an estimate of 0, which cannot be plugged in. Add more data."
+        ) from None
+    return Prediction(model, Outcomes(model.predictive(**future), level), Outcomes(plug_in, level))
+
+
+def prediction_panel(axes: Axes, **future: Any) -> OutcomePanel:
+    looks = {"predictive": style.POSTERIOR, "plug-in": PLUG_IN}
+    return OutcomePanel(axes, outcome_label(**future), bool(future), looks)
+
+
+def describe_prediction(prediction: Prediction) -> str:
+    return (
+        f"The predictive distribution gives {prediction.predictive.in_words()}. "
+        f"The plug-in distribution gives {prediction.plug_in.interval_text()}."
+    )
+
+
+def prediction_figure(model: "Conjugate", level: float = 0.95, **future: Any) -> Picture:
+    """Both distributions of new data, with their intervals as bars above them."""
+    future = future_of(model) | future
+    prediction = predict(model, level, **future)
+    picture = Picture(640, 340, layout="constrained")
+    prediction_panel(picture.subplots(), **future).show([prediction.predictive, prediction.plug_in])
+    picture.description = describe_prediction(prediction)
+    return picture
+
+
+def future_of(model: "Conjugate") -> dict[str, float]:
+    """The keyword by which `predictive` takes an amount of new data, if any, set to 1."""
+    return {q.name: 1 for q in model.statistics if q.name in ("trials", "exposure")}

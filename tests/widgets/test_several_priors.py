@@ -1,0 +1,49 @@
+import pytest
+
+import course
+from course import datasets, widgets
+from course.widgets.families import EXAMPLES
+
+FLAT, LOW = course.BetaBinomial(1, 1), course.BetaBinomial(1, 5)
+
+
+def test_birthwt_under_the_priors_of_deck_1():
+    explorer = widgets.compare_priors()
+    assert explorer.models["Beta(1, 1)"] == FLAT.update(datasets.load("birthwt")["low"])
+    for tail in ("0.8798", "0.8388", "0.9468", "0.01973", "0.8661"):  # from scipy.stats.beta
+        assert tail in explorer.readout.value
+    assert "the prior matters:" in explorer.readout.value
+    explorer.set(n=189_000)
+    assert explorer.models["Beta(1, 5)"].hyper == {"alpha": 59_001, "beta": 130_005}
+    assert "hardly matters" in explorer.readout.value
+
+
+@pytest.mark.parametrize("family", EXAMPLES)
+def test_the_snippet_gives_the_models_on_show(family):
+    model = EXAMPLES[family]
+    improper = model.improper(**{q.name: model.hyper[q.name] for q in model.known})
+    explorer = widgets.compare_priors(model, improper, n=40)
+    exec(explorer.code, names := {})
+    assert explorer.image.value
+    assert names["models"] == explorer.models
+
+
+def test_names_stay_text_and_equal_priors_stay_apart():
+    explorer = widgets.compare_priors({"$^$ <b>": FLAT, "_low": LOW}, data=[1, 0, 1])
+    assert explorer.image.value
+    assert "$^$ &lt;b&gt;" in explorer.readout.value
+    assert len(widgets.compare_priors(FLAT, FLAT, data=[1]).models) == 2
+
+
+@pytest.mark.parametrize(
+    ("models", "reason"),
+    [
+        ([FLAT, LOW], "no data"),
+        ([FLAT.update([1])], "from 2 to 6"),
+        ([FLAT.update([1]), LOW.update([0])], "share their data"),
+        ([FLAT.update([1]), course.GammaPoisson(1, rate=1)], "one family"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(models, reason):
+    with pytest.raises(ValueError, match=reason):
+        widgets.compare_priors(*models)
