@@ -109,7 +109,7 @@ class CoveragePanels:
         right.tick_params(labelleft=False)
         left.yaxis.set_major_formatter(lambda theta, _: f"{theta:.6g}")
         self.curve = CoverageCurvePanel(picture.add_axes((0.125, 0.135, 0.855, 0.325)))
-        self.moving = [a for panel in (*self.intervals, self.curve) for a in panel.moving]
+        self.moving = [*self.intervals[0].moving, *self.intervals[1].moving, *self.curve.moving]
 
     def show(self, study: Study, hold: Hold = Hold.NONE) -> None:
         lows, highs = zip(*(panel.show(study) for panel in self.intervals), strict=True)

@@ -13,6 +13,7 @@ from scipy import special, stats
 from course import errors
 from course.conjugate import BetaBinomial
 
+LEAST_COUNT, MOST_COUNT = 1e-6, 1e9  # of the prior's alpha and beta
 MOST_TRIALS = 10_000
 MOST_SAMPLES = 1_000_000
 
@@ -23,7 +24,7 @@ class Method:
 
     lower: np.ndarray
     upper: np.ndarray
-    prior: BetaBinomial
+    average: float  # the coverage, averaged over θ from the prior
 
     @property
     def trials(self) -> int:
@@ -48,14 +49,6 @@ class Method:
         theta = theta[(theta == 0) | (theta > 1e-300)]
         return theta, self.coverage(theta)
 
-    @cached_property
-    def average(self) -> float:
-        """Coverage averaged over θ from the prior: Σₖ P(k) P(θ in k's interval | k)."""
-        n, k = self.trials, np.arange(self.trials + 1)
-        a, b = self.prior.alpha + k, self.prior.beta + (n - k)
-        inside = special.betainc(a, b, self.upper) - special.betainc(a, b, self.lower)
-        return float(self.prior.predictive(n).pmf(k) @ inside)
-
 
 @lru_cache(maxsize=4)
 def methods(prior: BetaBinomial, n: int, level: float) -> dict[str, Method]:
@@ -67,9 +60,14 @@ def methods(prior: BetaBinomial, n: int, level: float) -> dict[str, Method]:
     lower, upper = np.clip(ends, np.nextafter(0, 1), np.nextafter(1, 0))
     estimate = k / n
     margin = -special.ndtri(tail) * np.sqrt(estimate * (1 - estimate) / n)
+    wald_lower, wald_upper = np.clip([estimate - margin, estimate + margin], 0, 1)
+    # Averaged over the prior, coverage is Σₖ P(k) P(θ in k's interval | k). For a credible
+    # interval the second factor is `level` at every k, and so the sum is too.
+    inside = special.betainc(a, b, wald_upper) - special.betainc(a, b, wald_lower)
+    wald_average = float(prior.predictive(n).pmf(k) @ inside)
     return {
-        "credible": Method(lower, upper, prior),
-        "Wald": Method(np.maximum(estimate - margin, 0), np.minimum(estimate + margin, 1), prior),
+        "credible": Method(lower, upper, average=level),
+        "Wald": Method(wald_lower, wald_upper, average=wald_average),
     }
 
 
@@ -104,6 +102,11 @@ def as_prior(model: BetaBinomial) -> BetaBinomial:
         raise errors.ImproperError(
             f"{model!r} is improper, so a sample of all failures or all successes may have no "
             "credible interval. Make alpha and beta both above 0."
+        )
+    if not all(LEAST_COUNT <= count <= MOST_COUNT for count in (model.alpha, model.beta)):
+        raise errors.InputError(
+            f"alpha and beta must lie between {LEAST_COUNT:g} and {MOST_COUNT:g} here, "
+            f"but the prior is {model!r}. Use a less extreme one."
         )
     return BetaBinomial(model.alpha, model.beta)
 

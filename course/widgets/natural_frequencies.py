@@ -197,4 +197,5 @@ def bayes_rule(
     _, example = PRESETS[errors.one_of("preset", preset, PRESETS)]
     rates = {"prior": prior, "if_true": if_true, "if_false": if_false}
     given = {name: CHANCE.check(rate, name) for name, rate in rates.items() if rate is not None}
-    return BayesRuleExplorer(**example | given, seen=seen)
+    start: dict[str, Any] = example | given
+    return BayesRuleExplorer(**start, seen=seen)

@@ -76,6 +76,13 @@ def test_an_equal_tailed_interval_never_reaches_an_edge_even_when_it_rounds_to_i
     assert explorer.image.value
 
 
+def test_swapping_successes_and_failures_changes_nothing_though_numbers_are_coarser_near_1():
+    near_0, near_1 = (methods(BetaBinomial(*pair), 20, 0.95) for pair in [(0.1, 1), (1, 0.1)])
+    for name in near_0:
+        assert near_1[name].average == pytest.approx(near_0[name].average)
+        assert near_1[name].coverage(0.999) == pytest.approx(near_0[name].coverage(0.001))
+
+
 def test_a_posterior_serves_as_the_prior():
     assert widgets.coverage(UNIFORM.update(successes=9, trials=12)).model == BetaBinomial(10, 4)
 
@@ -85,6 +92,7 @@ def test_a_posterior_serves_as_the_prior():
     [
         ({"prior": BetaBinomial.improper()}, "improper"),
         ({"prior": (1, 1)}, "must be a BetaBinomial"),
+        ({"prior": BetaBinomial(1e300, 1)}, "less extreme"),
         ({"truth": 30}, "between 0 and 1"),
         ({"trials": 0}, "at least 1"),
         ({"trials": 10**9}, "at most 10,000"),
