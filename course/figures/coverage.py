@@ -36,8 +36,8 @@ class IntervalsPanel:
         axes.set(xlim=(0, SHOWN + 1), xticks=[1, SHOWN])
         axes.xaxis.labelpad = -9  # between the two ticks
         self.axes, self.method = axes, method
-        self.hits = _line(axes, color=COLOURS[method], linewidth=2)
-        self.misses = _line(axes, color=style.INK, linewidth=1.2)
+        self.hits = _line(axes, color=COLOURS[method], linewidth=2, solid_capstyle="butt")
+        self.misses = _line(axes, color=style.INK, linewidth=1.2, solid_capstyle="butt")
         self.crosses = _line(axes, color=style.INK, marker="x", markersize=4, mew=1.3, **DOTS)
         self.truth = axes.axhline(0, color=style.INK, linewidth=0.9)
         self.moving: list[Artist] = [*axes.lines]
