@@ -1,7 +1,8 @@
 """The targets that the lab offers, and a student's own log density, chains or fit as one more."""
 
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,8 @@ class LabTarget:
     limits: Sequence[Span]  # a view that holds nearly all the mass
     code: str  # defines `target`, after `import course`
     exact: Mapping[str, Any] = field(default_factory=dict)  # by name: pdf, cdf, ppf and mean
+    seconds: float = 0.0  # for one evaluation of a student's own density, which may be slow
+    declared: Mapping[str, Any] = field(default_factory=dict)  # what `code` leaves to `sample`
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -58,6 +61,13 @@ class LabTarget:
         """Those that can run on it."""
         has_gibbs = any(self.target.conditional(block) for block in self.target.gibbs_blocks)
         return [name for name in SAMPLERS.values() if name != "gibbs" or has_gibbs]
+
+    def reaches(self, point: Sequence[float], floor: float | np.ndarray) -> bool:
+        """Whether the log density there is above `floor`. A student's function may fail far out."""
+        try:
+            return bool(self.target.log_density(np.array(point)) > floor)
+        except errors.InputError:
+            return False
 
 
 def find(name: str) -> LabTarget:
@@ -75,7 +85,7 @@ def _build(name: str) -> LabTarget:
     z, usual = stats.norm(), (-3.5, 3.5)
     match name:
         case "prevalence":
-            facts = {"start": [0.05], "scale": [0.08], "limits": [(0, 0.2)]}
+            facts = {"start": [0.05], "scale": [0.085], "limits": [(0, 0.2)]}
             return ready(name, targets.prevalence, [stats.beta(2, 40)], **facts)
         case "normal":
             return ready(name, targets.normal, [z], start=[0], scale=[2.5], limits=[usual])
@@ -125,7 +135,10 @@ def from_density(
     starts.check(target, point[np.newaxis])
     name = getattr(log_density, "__name__", "")
     code = f"target = {name if name.isidentifier() else 'log_density'}  # your own function"
-    return _surveyed("your log density", target, point, mode.locate(target, point), code)
+    found = _surveyed("your log density", target, point, mode.locate(target, point), code)
+    pairs = np.column_stack([target.lower, target.upper]).tolist()
+    ends = [[end if np.isfinite(end) else None for end in pair] for pair in pairs]
+    return replace(found, declared={"names": list(target.names), "bounds": ends})
 
 
 def from_fit(fit: "Fit") -> LabTarget:
@@ -133,7 +146,7 @@ def from_fit(fit: "Fit") -> LabTarget:
     from course.models.starting import find_mode
 
     peak, there = find_mode(fit.model)
-    code = "target = fit.model.target  # fit is your own"
+    code = "target = given.model.target  # given is your own fit"
     return _surveyed("your fit", fit.model.target, peak, there, code)
 
 
@@ -159,4 +172,7 @@ def _surveyed(
     alone = 1 / np.linalg.norm(np.linalg.inv(factor), axis=0)
     scale = [float(f"{sd:.2g}") for sd in random_walk.best_multiple(size) * alone]
     limits = list(zip(lows.tolist(), highs.tolist(), strict=True))
-    return LabTarget(title, target, start.tolist(), scale, limits, code)
+    began = time.thread_time()
+    target.log_density(np.tile(start, (20, 1)))
+    seconds = (time.thread_time() - began) / 20
+    return LabTarget(title, target, start.tolist(), scale, limits, code, seconds=seconds)

@@ -1,102 +1,220 @@
-"""The MCMC lab: tune a random walk on a posterior that is known exactly."""
+"""The MCMC lab: tune a real sampler, and read its diagnostics."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from scipy import stats
+import ipywidgets
 
 from course import errors, mcmc
-from course.figures.chains import ChainPanels, Extras, describe_chains
+from course.figures.chains import describe_chains
 from course.figures.limits import Hold
-from course.figures.style import Picture
-from course.widgets import markup
-from course.widgets.controls import Slider, log_stops
-from course.widgets.explorer import PICTURE_WIDTH, Explorer
+from course.mcmc.arguments import Bounds
+from course.widgets import lab_runs, lab_targets, lab_view, markup
+from course.widgets.controls import WIDTH, Slider, choice, log_stops
+from course.widgets.explorer import Explorer
+from course.widgets.lab_evidence import Evidence
+from course.widgets.lab_presets import PRESETS
+from course.widgets.lab_runs import MOST_CHAINS, STARTS, USUAL
+from course.widgets.lab_targets import SAMPLERS, TITLES, LabTarget
+from course.widgets.lab_verdict import Verdict, judge
 
-ALPHA, BETA = 2, 40
-EXACT = stats.beta(ALPHA, BETA)
-THRESHOLD = 0.1
-RUN: dict[str, Any] = {
-    "start": [[0.01], [0.05], [0.1], [0.2]],
-    "sampler": "mh",
-    "chains": 4,
-    "draws": 2500,
-    "burnin": 500,
-    "adapt": False,
-}
+GIVEN = "given"  # in place of a sampler: show the student's own draws
+SCALE_MEANING = "The sd of the first parameter's steps. Those of the others keep in proportion."
 
 
-def verdict(acceptance_rate: float) -> str:
-    """In one dimension, a random walk does best when it accepts about 44% of its proposals."""
-    if acceptance_rate > 0.7:
-        return "The steps are too small: most are accepted, but they go nowhere. Raise the sd."
-    if acceptance_rate < 0.2:
-        return "The steps are too large: most are rejected, so the chains stick. Lower the sd."
-    return "The step size suits this posterior: the best rate in one dimension is about 44%."
+def _scale_stops(subject: LabTarget) -> list[float]:
+    return log_stops(subject.scale[0] / 1000, subject.scale[0] * 200)
 
 
-class Lab(Explorer[mcmc.Chains]):
+def _sampler_options(subject: LabTarget) -> dict[str, str]:
+    return {title: name for title, name in SAMPLERS.items() if name in subject.samplers}
+
+
+def _sampling_controls(subject: LabTarget, given: mcmc.Chains | None) -> dict[str, dict[str, Any]]:
+    run = USUAL | {"seed": 1}
+    samplers = _sampler_options(subject)
+    if given is not None:
+        samplers = {"(your own draws)": GIVEN} | samplers
+        chains, draws = given.draws.shape[:2]
+        burnin = given.burnin_draws.shape[1]
+        run = {"chains": chains, "draws": draws, "burnin": burnin}
+        run |= {"thin": given.thin, "seed": given.seed}
+    aims = [0.5, 0.6, 0.7, 0.8, 0.9, 0.93, 0.95, 0.98, 0.99, 0.999]
+    return {
+        "Sampler": {
+            "sampler": choice("sampler", samplers),
+            "scale": Slider("proposal sd", subject.scale[0], _scale_stops(subject), SCALE_MEANING),
+            "adapt": ipywidgets.Checkbox(
+                description="adapt the proposal during burn-in",
+                indent=False,
+                layout={"width": f"{WIDTH - 4}px"},
+            ),
+            "target_accept": Slider("target_accept", USUAL["target_accept"], aims),
+        },
+        "Run": {
+            "starts": choice("start", STARTS),
+            "burnin": Slider("burn-in", run["burnin"], [0, *log_stops(10, 10_000)]),
+            "draws": Slider("draws", run["draws"], log_stops(20, 20_000), "Kept from each chain"),
+            "thin": Slider("thinning", run["thin"], [*range(1, 11), 15, 20]),
+            "chains": Slider("chains", run["chains"], range(1, MOST_CHAINS + 1)),
+            "seed": Slider("seed", run["seed"], range(1, 51)),
+        },
+    }
+
+
+class Lab(Explorer[Evidence]):
     """Every move of a control reruns the real sampler."""
 
-    def __init__(self, scale: float, seed: int) -> None:
-        picture = Picture(PICTURE_WIDTH, 360)
-        grid = picture.add_gridspec(
-            2, 2, left=0.115, right=0.965, bottom=0.125, top=0.93, hspace=0.62, wspace=0.32
-        )
-        axes = [
-            picture.add_subplot(cell) for cell in (grid[0, 0], grid[0, 1], grid[1, 0], grid[1, 1])
-        ]
-        self._panels = ChainPanels(axes, "theta", RUN["chains"])
-        controls = {
-            "scale": Slider("proposal sd", scale, log_stops(1e-4, 10)),
-            "seed": Slider("seed", seed, range(1, 51)),
-        }
-        super().__init__(picture, self._panels.moving, {"Random-walk Metropolis": controls})
+    def __init__(self, subject: LabTarget | None, given: mcmc.Chains | None, own: bool) -> None:
+        """With no `subject`, the `given` chains can be shown but not drawn again."""
+        self._subject, self._given = subject, given
+        self._run: tuple[Any, Evidence] | None = None
+        self._panels = lab_view.RunPanels(max(MOST_CHAINS, len(given.draws) if given else 0))
+        names = given.names if given else self.subject.names
+        first = {"parameter": choice("parameter", {name: name for name in names})}
+        if not own:
+            first = {"target": choice("target", {v: k for k, v in TITLES.items()})} | first
+        groups = {"": first} | (_sampling_controls(subject, given) if subject else {})
+        presets = None if own else dict(PRESETS.values())
+        super().__init__(self._panels.picture, self._panels.moving, groups, presets)
+        self._show_what_applies()
+
+    @property
+    def subject(self) -> LabTarget:
+        if self._subject is None:
+            raise errors.InputError("These chains do not know their target, so cannot be redrawn.")
+        return self._subject
 
     @property
     def chains(self) -> mcmc.Chains:
         """The chains on show."""
-        return self.result
+        return self.result.chains
 
-    def compute(self, **settings: Any) -> mcmc.Chains:
-        return mcmc.sample(
-            mcmc.targets.prevalence,
-            **RUN,
-            scale=errors.positive("The proposal sd", settings["scale"]),
-            seed=errors.whole("The seed", settings["seed"]),
-            progress=False,
-        )
+    @property
+    def verdict(self) -> Verdict:
+        """Their `cause`, `reason` and `cure`."""
+        return judge(self.result)
 
-    def draw(self, result: mcmc.Chains, hold: Hold) -> None:
-        self._panels.show(result["theta"], hold, Extras(EXACT))
+    def set(self, **settings: Any) -> None:
+        """Move any of the controls, after those of a `preset` if one is named."""
+        if (preset := settings.pop("preset", None)) is not None:
+            chosen = PRESETS[errors.one_of("preset", preset, PRESETS)].settings
+            settings = chosen | settings
+        super().set(**settings)
 
-    def report(self, result: mcmc.Chains) -> str:
-        theta, rate = result["theta"], result.acceptance_rate
-        rows = {
-            "draws": (theta.mean(), theta.std(ddof=1), (theta < THRESHOLD).mean()),
-            "exact": (EXACT.mean(), EXACT.std(), EXACT.cdf(THRESHOLD)),
-        }
-        table = markup.table(
-            [f"Beta({ALPHA}, {BETA})", "mean", "sd", f"P(theta < {THRESHOLD})"],
-            [[name, *(f"{value:.4f}" for value in values)] for name, values in rows.items()],
-        )
-        return table + markup.paragraph(f"Acceptance rate {rate:.1%}. {verdict(rate)}")
+    def react(self, name: str) -> None:
+        controls = self.controls
+        if name == "target":
+            self._take_up(lab_targets.find(controls["target"].value))
+        elif name not in ("parameter", "sampler") and controls["sampler"].value == GIVEN:
+            assert self._given is not None
+            ran = "mh" if name in ("scale", "adapt") else self._given.sampler.split("+")[-1]
+            controls["adapt"].value = controls["adapt"].value or name != "scale"
+            controls["sampler"].value = ran if ran in self.subject.samplers else "mh"
+        self._show_what_applies()
 
-    def describe(self, result: mcmc.Chains) -> str:
-        return describe_chains("theta", result["theta"])
+    def _take_up(self, subject: LabTarget) -> None:
+        self._subject, controls = subject, self.controls
+        sampler = controls["sampler"].value
+        controls["parameter"].options = subject.names
+        controls["parameter"].index = 0
+        controls["sampler"].options = list(_sampler_options(subject).items())
+        controls["sampler"].value = sampler if sampler in subject.samplers else "mh"
+        controls["scale"].set_stops(_scale_stops(subject))
+        controls["scale"].value = subject.scale[0]
+
+    def _show_what_applies(self) -> None:
+        self.reveal(parameter=len(self.controls["parameter"].options) > 1)
+        if self._subject:
+            values = {name: control.value for name, control in self.controls.items()}
+            applies = lab_runs.applicable(values)
+            # Greyed and not hidden, lest the burn-in slider jump from under the hand that drags it.
+            self.controls["adapt"].disabled = not applies["adapt"]
+            for part in self.controls["target_accept"].children:
+                part.disabled = not applies["target_accept"]
+            sampler = values["sampler"]
+            self.reveal(scale=sampler == "mh", adapt=sampler == "mh")
+            self.reveal(target_accept=sampler == "nuts", starts=sampler != GIVEN)
+
+    def compute(self, **settings: Any) -> Evidence:
+        del settings["parameter"]  # another parameter needs no new run
+        if self._run is None or self._run[0] != settings:
+            self._run = settings, self._sample(settings)
+        return self._run[1]
+
+    def _sample(self, settings: dict[str, Any]) -> Evidence:
+        given = self._given
+        if given is not None and settings.get("sampler", GIVEN) == GIVEN:
+            return Evidence(given, self._subject)
+        options = lab_runs.sample_options(self.subject, settings)
+        chains = mcmc.sample(self.subject.target, **options, progress=False)
+        if given is not None and type(given) is not mcmc.Chains:
+            chains = replace(given, **vars(chains))  # a fit stays a fit, with its model
+        return Evidence(chains, self.subject)
+
+    def draw(self, result: Evidence, hold: Hold) -> None:
+        self._panels.show(result, self.settings["parameter"], hold)
+
+    def report(self, result: Evidence) -> str:
+        name = self.settings["parameter"]
+        columns = lab_view.figures(result, name) | {"mean": f"{result.traces[name].mean:.4g}"}
+        if name in result.exact:
+            columns["exact mean"] = f"{round(result.exact[name].mean(), 5) + 0:.4g}"
+        text = lab_view.figures_table(columns) + lab_view.verdict_paragraph(judge(result))
+        if self._subject is None:
+            text += markup.paragraph("To tune these, give the lab their log density or their fit.")
+        return text
+
+    def describe(self, result: Evidence) -> str:
+        name = self.settings["parameter"]
+        return f"{describe_chains(name, result.chains[name])} Verdict: {judge(result).title}."
 
     def snippet(self, **settings: Any) -> str:
-        return (
-            "from scipy import stats\n"
-            "import course\n"
-            "from course.mcmc import targets\n\n"
-            "chains = course.sample(\n"
-            f"    targets.prevalence, {markup.arguments(settings)},\n"
-            f"    {markup.arguments(RUN)},\n"
-            ")\n"
-            f"course.plot(chains, exact=stats.beta({ALPHA}, {BETA}))"
+        name = settings["parameter"]
+        if settings.get("sampler", GIVEN) == GIVEN:
+            return f"import course\n\ncourse.plot(given, {name!r})  # given is your own run"
+        try:
+            code = lab_runs.sample_code(
+                self.subject, lab_runs.sample_options(self.subject, settings)
+            )
+        except errors.InputError as error:
+            return f"# {error}"
+        if not self.subject.exact:
+            return f"{code}course.plot(chains, {name!r})"
+        return code + lab_runs.plot_code(settings["target"], name, name)
+
+
+def mcmc_lab(
+    subject: Any = None,
+    *,
+    start: Any = None,
+    names: Sequence[str] | None = None,
+    bounds: Bounds | None = None,
+    **settings: Any,
+) -> Lab:
+    """Tune a sampler on a ready-made target, or on your own log density, chains or fit.
+
+    start, names, bounds  For a log density, as in `course.sample`.
+    preset     "well tuned", "gibbs", "too small", "too large", "short burn-in", "one chain",
+               "four chains", "correlation" or "divergences". Other settings override its own.
+    target     "prevalence", "normal", "correlated", "two modes", "banana", "funnel" or "mpg".
+    parameter  The one to show.
+    scale      The random walk's sd for the first parameter; the others keep in proportion.
+    starts     "scattered", "together" or "far".
+    sampler, adapt, target_accept, burnin, draws, thin, chains, seed  As in `course.sample`.
+    """
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if subject is not None and {"preset", "target"} & set(settings):
+        raise errors.InputError("Give either your own subject, or a preset or target: not both.")
+    given = subject if isinstance(subject, mcmc.Chains) else None
+    if subject is not None and given is None:
+        found: LabTarget | None = lab_targets.from_density(subject, start, names, bounds)
+    elif any(option is not None for option in (start, names, bounds)):
+        raise errors.InputError(
+            "start=, names= and bounds= go with a log density. "
+            f"To move the chains' starts, choose starts= from {list(STARTS.values())}."
         )
-
-
-def mcmc_lab(*, scale: float = 0.07, seed: int = 1) -> Lab:
-    """Sample the prevalence posterior, Beta(2, 40), with proposals whose sd is `scale`."""
-    return Lab(errors.positive("scale", scale), errors.whole("seed", seed))
+    else:
+        found = lab_targets.from_chains(given) if given else lab_targets.find("prevalence")
+    return Lab(found, given, own=subject is not None).starting_at(settings)

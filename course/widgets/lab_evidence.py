@@ -1,0 +1,117 @@
+"""What can be measured on a run's draws. The verdict is argued from these figures alone."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from course.diagnostics.trace import Trace
+from course.mcmc import Chains
+from course.widgets.lab_targets import LabTarget
+
+PERCENTS = np.arange(1, 100) / 100
+
+
+class Finding(NamedTuple):
+    """A figure, and the parameter that it is about."""
+
+    value: float
+    name: str
+
+
+class Evidence:
+    def __init__(self, chains: Chains, subject: LabTarget | None = None) -> None:
+        """`subject` is what the chains were drawn from, if that is known."""
+        self.chains, self.subject = chains, subject
+        marginals = subject.exact.values() if subject else ()
+        self.exact = dict(zip(chains.names, marginals, strict=False))
+        self.count, self.length = chains.draws.shape[:2]
+        self.traces = {name: Trace(chains[name]) for name in chains.names}
+
+    @cached_property
+    def walk_rates(self) -> list[float]:
+        """The acceptance rate of each block that moves by a random walk."""
+        rates = zip(self.chains.blocks, self.chains.acceptance.mean(axis=0), strict=True)
+        return [float(rate) for block, rate in rates if block.method == "random walk"]
+
+    @cached_property
+    def rhat(self) -> Finding:
+        """The largest. Draws that never vary count as the worst case, here and in `ess`."""
+        return max(
+            Finding(trace.rhat if trace.can_be_diagnosed else np.inf, name)
+            for name, trace in self.traces.items()
+        )
+
+    @cached_property
+    def ess(self) -> Finding:
+        """The smallest, of bulk and tail."""
+        return min(
+            Finding(min(trace.ess_bulk, trace.ess_tail) if trace.can_be_diagnosed else 0, name)
+            for name, trace in self.traces.items()
+        )
+
+    @property
+    def ess_per_iteration(self) -> float:
+        return self.ess.value / (self.count * self.length * self.chains.thin)
+
+    @cached_property
+    def miss(self) -> Finding:
+        """The largest error in a probability P(θ < t), over the exact marginals that are known."""
+        errors = [Finding(0.0, "")]
+        for name, exact in self.exact.items():
+            probabilities = exact.cdf(self._percentiles[name])
+            errors.append(Finding(float(np.abs(probabilities - PERCENTS).max()), name))
+        return max(errors)
+
+    @cached_property
+    def correlation(self) -> tuple[float, str, str]:
+        """The strongest between two parameters, within chains; 0 if there is no pair."""
+        names, draws = self.chains.names, self.chains.draws
+        centred = (draws - draws.mean(axis=1, keepdims=True)).reshape(-1, len(names))
+        with np.errstate(all="ignore"):
+            matrix = np.triu(np.nan_to_num(np.atleast_2d(np.corrcoef(centred.T))), 1)
+        i, j = divmod(int(np.abs(matrix).argmax()), len(names))
+        return float(matrix[i, j]), names[i], names[j]
+
+    @cached_property
+    def head_start(self) -> Finding:
+        """How far a first draw lies outside the range of the second halves, in such ranges."""
+        distances = [Finding(0.0, "")]
+        for name, trace in self.traces.items():
+            first, late = trace.x[:, 0], trace.x[:, self.length // 2 :]
+            outside = max(late.min() - first.min(), first.max() - late.max())
+            if np.ptp(late) > 0:
+                distances.append(Finding(outside / np.ptp(late), name))
+        return max(distances)
+
+    @cached_property
+    def depth(self) -> float | None:
+        """How far the log density at a first kept draw lies below that in the bulk, at worst."""
+        if self.subject is None:
+            return None
+        log_density, draws = self.subject.target.log_density, self.chains.draws
+        bulk = log_density(np.vstack([self.subject.start, draws[:, -1]])).max()
+        # A typical draw is itself below the peak, by half a unit for each parameter.
+        return float(bulk - log_density(draws[:, 0]).min() - len(self.traces))
+
+    @cached_property
+    def crossings(self) -> Finding | None:
+        """How often the chains cross a valley between two heaps of draws; None if there is none.
+
+        A valley is one percent of the draws that spans a quarter of their range, and far more
+        than do the percents a little way to each side. A long tail has such a heap on one side.
+        """
+        found = []
+        for name, percentiles in self._percentiles.items():
+            spans = np.diff(percentiles)
+            at = 3 + int(spans[3:-3].argmax())
+            is_wide = spans[at] > (percentiles[-3] - percentiles[2]) / 4
+            if is_wide and spans[at] > 5 * max(spans[at - 3], spans[at + 3]):
+                side = self.traces[name].x > percentiles[at] + spans[at] / 2
+                found.append(Finding(int(np.count_nonzero(np.diff(side))), name))
+        return min(found, default=None)
+
+    @cached_property
+    def _percentiles(self) -> dict[str, np.ndarray]:
+        places = (PERCENTS * self.count * self.length).astype(int)
+        return {name: np.sort(t.x, axis=None)[places] for name, t in self.traces.items()}

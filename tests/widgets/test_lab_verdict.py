@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import course
+from course import diagnostics
+from course.widgets import lab_runs, lab_targets
+from course.widgets.lab_evidence import Evidence
+from course.widgets.lab_presets import PRESETS
+from course.widgets.lab_verdict import judge
+
+CAUSES = {
+    "well tuned": "fine",
+    "gibbs": "fine",
+    "too small": "small steps",
+    "too large": "large steps",
+    "short burn-in": "burn-in",
+    "one chain": "missed",
+    "four chains": "modes",
+    "correlation": "correlation",
+    "divergences": "divergences",
+}
+# Deck 2's acceptance rates and efficiencies.
+FIGURES = {
+    "well tuned": ((0.33, 0.38), (0.1, 0.2)),
+    "gibbs": ((1, 1), (0.95, 1)),
+    "too small": ((0.9, 1), (0, 0.01)),
+    "too large": ((0, 0.03), (0, 0.03)),
+}
+
+
+def run(settings, seed=1):
+    subject = lab_targets.find(settings["target"])
+    settings = lab_runs.USUAL | {"scale": subject.scale[0], "seed": seed} | settings
+    options = lab_runs.sample_options(subject, settings)
+    return Evidence(course.sample(subject.target, **options, progress=False), subject)
+
+
+@pytest.mark.parametrize("seeds", [5, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_preset_shows_its_fault(preset, seeds):
+    for seed in range(1, seeds + 1):
+        seen = run(PRESETS[preset].settings, seed)
+        assert judge(seen).cause == CAUSES[preset]
+        if preset in FIGURES:
+            figures = seen.chains.acceptance_rate, seen.chains.efficiency.iloc[0]
+            for figure, (low, high) in zip(figures, FIGURES[preset], strict=True):
+                assert low <= figure <= high
+
+
+@pytest.mark.parametrize(
+    "preset, cure",
+    [
+        ("too small", {"adapt": True, "burnin": 1000}),
+        ("too large", {"adapt": True, "burnin": 1000}),
+        ("short burn-in", {"burnin": 500}),
+        ("four chains", {"scale": 7}),
+        ("correlation", {"sampler": "nuts"}),
+        ("correlation", {"sampler": "mh", "adapt": True, "burnin": 3000}),
+    ],
+)
+def test_the_cure_cures(preset, cure):
+    assert judge(run(PRESETS[preset].settings | cure)).cause == "fine"
+
+
+def test_one_chain_hides_the_second_mode_from_every_diagnostic():
+    seen = run(PRESETS["one chain"].settings)
+    assert seen.chains.problems() == []
+    assert "out by 0.40" in judge(seen).reason
+    assert "no proof" in judge(Evidence(seen.chains)).cure
+
+
+def test_a_short_burnin_is_found_without_the_target():
+    assert judge(Evidence(run(PRESETS["short burn-in"].settings).chains)).cause == "burn-in"
+
+
+def test_a_visible_miss_is_never_fine():
+    rng, misses = np.random.default_rng(1), 0
+    for seed in range(150):
+        name = list(lab_targets.TITLES)[seed % len(lab_targets.TITLES)]
+        scale = lab_targets.find(name).scale[0] * 10 ** rng.uniform(-1, 1)
+        settings = {"target": name, "scale": scale, "chains": rng.integers(1, 4)}
+        seen = run(settings | {"starts": rng.choice(["scattered", "together", "far"])}, seed)
+        gaps = [stats.ks_1samp(seen.chains[n].ravel(), e.cdf)[0] for n, e in seen.exact.items()]
+        if max(gaps) > 0.06:
+            misses += 1
+            assert judge(seen).cause != "fine"
+            assert "exact density" in judge(seen).reason
+    assert 20 < misses < 140
+
+
+@pytest.mark.parametrize("name", lab_targets.TITLES)
+def test_long_runs_match_the_exact_marginals(name):
+    seen = run({"target": name, "draws": 5000, "thin": 60, "burnin": 2000})
+    for parameter, exact in seen.exact.items():
+        for p in (0.1, 0.5, 0.9):
+            below = seen.chains[parameter] < exact.ppf(p)
+            error = 4 * diagnostics.mcse(below)
+            assert abs(below.mean() - p) < error < abs(below.mean() - p - 0.08)
+
+
+def test_gibbs_draws_the_correlation():
+    seen = run({"target": "correlated", "sampler": "gibbs", "thin": 50})
+    rho = lab_targets.RHO
+    assert seen.correlation[0] == pytest.approx(rho, abs=4 * (1 - rho**2) / seen.ess.value**0.5)

@@ -1,0 +1,54 @@
+import numpy as np
+
+from course import diagnostics, widgets
+from course.widgets.lab_verdict import CAUSES
+from course.widgets.quiz_cases import RECIPES, make_case
+
+SIGNS = {
+    "fine": lambda c: not c.problems(),
+    "small steps": lambda c: c.acceptance_rate > 0.7 and c.problems(),
+    "large steps": lambda c: c.acceptance_rate < 0.1 and c.problems(),
+    "burn-in": lambda c: abs(c["theta"][:, 0]).min() > 10 * c["theta"][:, -500:].std(),
+    "modes": lambda c: np.ptp(c["theta"].mean(axis=1)) > 5,
+    "correlation": lambda c: abs(np.corrcoef(c["theta"][0], c["phi"][0])[0, 1]) > 0.8,
+    "divergences": lambda c: c.divergences > 0,
+    "few draws": lambda c: diagnostics.ess(c["theta"]) < 400 and c.draws.shape[1] < 200,
+}
+
+
+def test_each_case_shows_its_fault():
+    cases = [make_case(1, number) for number in range(1, 61)]
+    assert {case.verdict.cause for case in cases} == set(RECIPES)
+    for case in cases:
+        assert SIGNS[case.verdict.cause](case.seen.chains)
+
+
+def test_nothing_tells_before_the_check_and_the_code_runs_throughout():
+    quiz = widgets.chain_quiz(seed=3)
+    quiz.set(diagnosis="fine")
+    told = " ".join([quiz.readout.value, quiz.code, quiz.image.tooltip, repr(quiz)]).lower()
+    secrets = [*CAUSES.values(), quiz.result.target, "scale", "burnin"]
+    assert not [word for word in secrets if word.lower() in told]
+    for checked in (False, True):
+        quiz.set(checked=checked)
+        names = {}
+        exec(quiz.code, names)
+        np.testing.assert_array_equal(names["chains"].draws, quiz.chains.draws)
+    assert quiz.result.verdict.title in quiz.readout.value
+
+
+def test_only_the_first_diagnosis_of_a_case_counts():
+    quiz = widgets.chain_quiz()
+    quiz.set(checked=True)
+    assert (quiz.score, quiz.settings["checked"]) == ((0, 0), False)
+    quiz.set(diagnosis=quiz.result.verdict.cause, checked=True)
+    assert "Right. Score: 1 of 1." in quiz.readout.value
+
+    quiz.controls["case"].click()
+    assert quiz.settings == {"diagnosis": None, "checked": False, "case": 2}
+    right = quiz.result.verdict.cause
+    quiz.set(diagnosis=next(cause for cause in RECIPES if cause != right), checked=True)
+    quiz.set(diagnosis=right, checked=True)
+    assert "Not this time. Score: 1 of 2." in quiz.readout.value
+    quiz.set(case=1)
+    assert "Right. Score: 1 of 2." in quiz.readout.value
