@@ -196,16 +196,17 @@ class StepPanel:
         is_joint = len(move.members) == 2
         if move.method == "nuts" or (move.method == "gibbs" and is_joint):
             return np.empty((0, 2))
+        scale = np.minimum(self.replay.scale, 1e300)  # a few sds of it must not overflow
         if is_joint:  # rings at one and two sds
             angle = np.append(np.linspace(0, 2 * np.pi, 80), np.nan)
-            ring = self.replay.scale * np.column_stack([np.cos(angle), np.sin(angle)])
+            ring = scale * np.column_stack([np.cos(angle), np.sin(angle)])
             return move.current + np.vstack([ring, 2 * ring])
         (j,) = move.members
         if move.method == "gibbs":
             values, heights = self.land.conditional(move.current, j)
         else:
             z = np.linspace(-4, 4, 201)
-            values, heights = move.current[j] + self.replay.scale[j] * z, np.exp(-(z**2) / 2)
+            values, heights = move.current[j] + scale[j] * z, np.exp(-(z**2) / 2)
         if self._is_flat:
             return np.column_stack([values, 0.5 * self.land.heights.max() * heights])
         return self._ridge(move.current, j, values, heights)

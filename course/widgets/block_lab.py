@@ -128,7 +128,7 @@ class BlockLab(Explorer[mcmc.Chains]):
             for name in block.names
         }
         rows = [
-            [name, f"{old[name]:.3f}", f"{new[name]:.3f}", f"× {ratio:.2g}", moves[name]]
+            [name, f"{old[name]:#.2g}", f"{new[name]:#.2g}", f"× {ratio:.2g}", moves[name]]
             for name, ratio in (new / old).items()
         ]
         table = markup.table(["efficiency", "before", "after", "change", "move"], rows)

@@ -20,7 +20,7 @@ def verdict(posterior: Chains, before: Chains, after: Chains) -> str:
     old, new = before.efficiency.min(), after.efficiency.min(skipna=False)
     if not (old > 0 and new > 0):
         return "A chain never moved, so the efficiencies cannot be compared. Try another seed."
-    change = f"the lowest efficiency went from {old:.2g} to {new:.2g}."
+    change = f"the lowest efficiency went from {old:#.2g} to {new:#.2g}."
     if new > NOISE * old:
         return f"It helped: {change} {_why_better(posterior, after)}"
     if new < old / NOISE:

@@ -21,7 +21,7 @@ def narrate(replay: Replay, land: Landscape, step: int) -> str:
         return markup.paragraph(f"{start} {OPENINGS[replay.moves[0].method]}")
     move = replay.moves[step - 1]
     stages = {"random walk": _walk, "gibbs": _gibbs, "nuts": _nuts}[move.method](move, land)
-    rows = [[f"{n}. {name}", text] for n, (name, text) in enumerate(stages.items(), start=1)]
+    rows = [[f"{n}.\xa0{name}", text] for n, (name, text) in enumerate(stages.items(), start=1)]
     return markup.table([f"Step\xa0{step:,}", _tally(replay, step)], rows)
 
 
@@ -31,11 +31,11 @@ def _walk(move: Move, land: Landscape) -> dict[str, str]:
     if u == r:
         r, u = repr(math.exp(move.log_ratio)), repr(float(move.uniform))
     if move.log_ratio >= 0:
-        remark, outcome = "uphill, so any u accepts", "accept"
+        remark, outcome = "uphill", "accept"
     elif move.log_ratio == -math.inf:
-        remark, outcome = "the target is zero there", "reject"
+        remark, outcome = "θ* is impossible", "reject"
     else:
-        remark, outcome = "downhill, so r is the chance", "accept" if move.accepted else "reject"
+        remark, outcome = "downhill", "accept" if move.accepted else "reject"
     decision = {
         "accept": f"u = {u} < r: accept ◆. The chain moves to θ*.",
         "reject": f"u = {u} ≥ r: reject ✖. The chain stays, and θ counts again.",

@@ -27,7 +27,7 @@ TARGETS = {name: title for name, title in lab_targets.TITLES.items() if name != 
 STARTS = ("start", "start_2")
 PACES = {"slow": (1.0, 1), "quick": (0.15, 1), "very quick": (0.1, 20)}  # seconds, steps
 EXAMPLES: dict[str, dict[str, Any]] = {
-    "Metropolis, well tuned": {"target": "prevalence", "sampler": "mh", "scale": 0.08},
+    "Metropolis, well tuned": {"target": "prevalence", "sampler": "mh", "scale": 0.085},
     "Metropolis, steps too small": {"target": "prevalence", "sampler": "mh", "scale": 0.003},
     "Metropolis, steps too large": {"target": "prevalence", "sampler": "mh", "scale": 0.6},
     "Metropolis on a ridge": {"target": "correlated", "sampler": "mh", "scale": 0.5},

@@ -17,7 +17,7 @@ def test_a_block_for_the_variance_gives_the_decks_improvement():
     assert max(after[10], before[20]) < 0.1 < before[10]
     assert "It helped" in lab.readout.value
     for chains in (lab.before, lab.chains):
-        assert f"<td>{chains.efficiency['sigma2']:.3f}</td>" in lab.readout.value
+        assert f"<td>{chains.efficiency['sigma2']:#.2g}</td>" in lab.readout.value
 
 
 def test_parting_slope_from_intercept_hurts_as_theory_says():
