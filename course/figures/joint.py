@@ -25,9 +25,9 @@ class JointPanels:
     """Fills a picture. `show` gives its artists new data, and `moving` lists them."""
 
     def __init__(self, picture: Picture) -> None:
-        self.axes = axes = picture.add_axes((0.135, 0.125, 0.665, 0.585))
+        self.axes = axes = picture.add_axes((0.135, 0.135, 0.665, 0.575))
         top = picture.add_axes((0.135, 0.73, 0.665, 0.2), sharex=axes)
-        side = picture.add_axes((0.815, 0.125, 0.165, 0.585), sharey=axes)
+        side = picture.add_axes((0.815, 0.135, 0.165, 0.575), sharey=axes)
         self.marginals = {
             "mu": UpdatePanel(top, ""),
             "phi": UpdatePanel(side, "", sideways=True, legend=False),

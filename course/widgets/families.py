@@ -22,7 +22,7 @@ EXAMPLES: dict[str, Conjugate] = {
         conjugate.NormalVariance(4, scale=6, known_mean=0).update(n=20, ss=80),
         conjugate.GammaPoisson(4, rate=2).update(total=20, exposure=5),
         conjugate.GammaExponential(3, rate=3).update(n=10, total=5),
-        conjugate.ParetoUniform(2, scale=4).update(n=6, maximum=7),
+        conjugate.ParetoUniform(3, scale=4).update(n=6, maximum=7),
     )
 }
 COUNT_STOPS = [*range(30), *range(30, 100, 5), *log_stops(100, 10_000)]
@@ -156,7 +156,7 @@ def _label(quantity: Quantity) -> str:
     name, symbol = quantity.name, quantity.symbol
     if name in ("alpha", "beta", symbol) or len(symbol) > 2:
         return symbol
-    return f"{name.replace('_', ' ')} {symbol}"
+    return f"{name.partition('_')[0]} {symbol}"
 
 
 def _size_stops(quantity: Quantity, value: float) -> list[float]:

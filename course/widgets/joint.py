@@ -13,14 +13,14 @@ from course.widgets.controls import Slider
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 
 SMALL_SAMPLE = families.EXAMPLES["NormalGamma"]
-CONFLICT = NormalGamma(m=10, alpha=10, a=10, b=250).update(n=10, mean=32, sd=5)
+CONFLICT = NormalGamma(m=20, alpha=10, a=12, b=300).update(n=10, mean=32, sd=5)
 
 
 class JointExplorer(Explorer[NormalGamma]):
     """Move the prior and the data, and watch what is believed of μ and φ together."""
 
     def __init__(self, model: NormalGamma) -> None:
-        picture = Picture(PICTURE_WIDTH, 350)
+        picture = Picture(PICTURE_WIDTH, 330)
         self._panels = JointPanels(picture)
         self._sliders = families.FamilySliders(model)
         groups = {
@@ -56,21 +56,18 @@ class JointExplorer(Explorer[NormalGamma]):
     def report(self, result: NormalGamma) -> str:
         level = self.settings["level"]
         interval = f"{percent(level)} interval"
-        rows = [
-            [
-                name,
-                *update_report.belief_cells(belief, level, "equal-tailed", "mu"),
-                *update_report.belief_cells(belief, level, "equal-tailed", "phi"),
-            ]
-            for name, belief in update_report.stages(result).items()
-        ]
+        rows = []
+        for name, belief in update_report.stages(result).items():
+            mu = update_report.belief_cells(belief, level, "equal-tailed", "mu")
+            phi = update_report.belief_cells(belief, level, "equal-tailed", "phi")
+            rows.append([name, *(cell.removeprefix("mean ") for cell in mu + phi)])
         words = (
-            f"The contours hold {percent(level)} and half of that. They widen towards the bottom: "
-            "the lower the precision φ, the less is known of μ."
+            f"The contours hold {percent(level)} and {percent(level / 2)}; the cross is the MLE. "
+            "They bulge towards the bottom: the lower the precision φ, the less is known of μ."
         )
         now = ", ".join(f"{q.symbol}* = {result.hyper[q.name]:.6g}" for q in result.hyperparameters)
         return (
-            markup.table(["", "μ", interval, "φ", interval], rows)
+            markup.table(["", "mean μ", interval, "mean φ", interval], rows)
             + markup.paragraph(words)
             + markup.small_print([result.story, now])
         )

@@ -1,5 +1,6 @@
 """The numbers and sentences under the picture of an update, for any family."""
 
+import math
 from contextlib import suppress
 
 from course.conjugate import Conjugate
@@ -18,7 +19,7 @@ def comparison(
     for name, belief in stages(model).items():
         tail = ""
         if belief.is_proper:
-            tail = f"probability {belief.prob(above=threshold, parameter=parameter):.4g}"
+            tail = f"probability {_chance(belief.prob(above=threshold, parameter=parameter))}"
         rows.append([name, *belief_cells(belief, level, kind, parameter), tail])
     if model.data:
         rows.append(["frequentist", *_frequentist_cells(model, level, threshold, parameter)])
@@ -55,8 +56,14 @@ def _frequentist_cells(
     return [
         f"{_estimator(model)} = {beside(result.estimate, result.interval)}",
         f"{span_text(result.interval)} (exact)",
-        f"p-value {result.p_value:.4g}",
+        f"p-value {_chance(result.p_value or 0)}",
     ]
+
+
+def _chance(p: float) -> str:
+    """Four digits, or more where those would round a near certainty up to 1."""
+    nines = int(-math.log10(1 - p)) if p < 1 else 0
+    return f"{p:.{min(max(4, nines + 2), 12)}g}"
 
 
 def _estimator(model: Conjugate) -> str:

@@ -1,0 +1,186 @@
+"""Speed of the explorers in JupyterLab, as a Markdown table: `python benchmarks/explorers.py`.
+
+Times are taken in the browser, from a key press to the frame that shows the new picture. It needs
+Chromium or Chrome on PATH. Name some explorers, such as `conjugate`, to time only those.
+"""
+
+import itertools
+import random
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import Locator, Page, sync_playwright
+
+from course import widgets
+from course.widgets.explorer import REST_SECONDS
+from course.widgets.families import EXAMPLES
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.browser import harness
+
+ROUNDS, PRESSES, DRAG_STEPS = 2, 10, 60
+PEER, LAB = "`interact`", "`mcmc_lab`"
+
+INTERACT = """
+%matplotlib inline
+import matplotlib.pyplot as plt, numpy as np
+from ipywidgets import interact
+from scipy import stats
+
+x = np.linspace(0, 1, 400)
+
+@interact(alpha=(1, 50))
+def three_curves(alpha=5):
+    for a, b in [(alpha, 1), (10, 4), (alpha + 9, 4)]:
+        plt.plot(x, stats.beta.pdf(x, a, b))
+    plt.show()
+"""
+ARVIZ = """
+import statistics, timeit, warnings
+warnings.simplefilter("ignore")
+import arviz
+
+def trace_plot():
+    figure = arviz.plot_trace({"theta": lab.chains.draws[:, :, 0]})[0, 0].figure
+    figure.canvas.draw()
+    plt.close(figure)
+
+assert lab.chains.draws.shape[:2] == (4, 2500)
+print("ms:", 1000 * statistics.median(timeit.repeat(trace_plot, number=1, repeat=9)))
+"""
+# A task queued from an animation frame runs just after that frame has been painted.
+STOPWATCH = """() => {
+    window.watch = {acted: 0, painted: []};
+    for (const type of ["keydown", "mousemove"])
+        document.addEventListener(type, event => watch.acted = event.timeStamp, true);
+    document.addEventListener("load", ({target}) => {
+        if (target.tagName != "IMG" || target.naturalWidth > 1000) return;  // not the sharp redraw
+        requestAnimationFrame(() => {
+            const channel = new MessageChannel();
+            channel.port1.onmessage = () => {
+                watch.painted.push(performance.now());
+                watch.wake?.();
+            };
+            channel.port2.postMessage(0);
+        });
+    }, true);
+}"""
+NEXT_FRAME = """() => new Promise((resolve, reject) => {
+    watch.wake = () => {
+        const time = watch.painted.find(time => time > watch.acted);
+        if (time) resolve(time - watch.acted);
+    };
+    watch.wake();
+    setTimeout(() => reject("The key press brought no new picture."), 20000);
+})"""
+
+
+def cells(names: list[str]) -> dict[str, str]:
+    """The code that opens each explorer, by its row's title."""
+    found = {}
+    for name in names:
+        if name == "conjugate":
+            for family, model in EXAMPLES.items():
+                found[f"`conjugate`: {model.title}"] = f"widgets.conjugate(family={family!r})"
+        elif name == "mcmc_lab":
+            found[LAB] = "lab = widgets.mcmc_lab(chains=4, draws=2500)\nlab"
+        else:
+            found[f"`{name}`"] = f"widgets.{name}()"
+    return {PEER: INTERACT} | {k: f"from course import widgets\n{v}" for k, v in found.items()}
+
+
+def rest(page: Page) -> None:
+    """Let the sharp redraw pass, so that it delays nothing that follows."""
+    page.wait_for_timeout(1000 * REST_SECONDS + 350)
+
+
+def first_control(cell: Locator) -> tuple[Locator, list[str]]:
+    """A slider or else a menu, and two keys that move it there and back."""
+    sliders = cell.get_by_role("slider")
+    if not sliders.count():
+        return cell.get_by_role("combobox").first, ["ArrowDown", "ArrowUp"]
+    now, most = (sliders.first.get_attribute(f"aria-value{end}") for end in ("now", "max"))
+    return sliders.first, ["ArrowLeft", "ArrowRight"] if now == most else [
+        "ArrowRight",
+        "ArrowLeft",
+    ]
+
+
+def press_times(page: Page, cell: Locator) -> list[float]:
+    """The first two presses are not counted: they may compile, or refit the axes."""
+    control, keys = first_control(cell)
+    cell.evaluate("cell => cell.scrollIntoView({block: 'end'})")
+    control.focus()
+    times = []
+    for key in itertools.islice(itertools.cycle(keys), PRESSES + 2):
+        page.wait_for_timeout(random.uniform(60, 77))  # at any phase of the screen's refresh
+        page.keyboard.press(key)
+        times.append(page.evaluate(NEXT_FRAME))
+    rest(page)
+    return times[2:]
+
+
+def drag_lag(page: Page, cell: Locator) -> float:
+    """From the end of a fast drag along the first slider until the picture has caught up."""
+    handle = cell.get_by_role("slider").first
+    handle.hover()
+    track = cell.locator(".noUi-base:visible").first.bounding_box()
+    y = track["y"] + track["height"] / 2
+    page.mouse.down()
+    page.mouse.move(track["x"] + 0.1 * track["width"], y)
+    page.mouse.move(track["x"] + 0.9 * track["width"], y, steps=DRAG_STEPS)
+    page.mouse.up()
+    frames = -1
+    while frames != (frames := page.evaluate("watch.painted.length")):
+        rest(page)
+    return max(page.evaluate("watch.painted.at(-1) - watch.acted"), 0)
+
+
+def row(task: str, ms: float, peer: str, peer_ms: float) -> None:
+    print(f"| {task} | {ms:.1f} | {peer} | {peer_ms:.1f} | {ms / peer_ms:.2f} |", flush=True)
+
+
+def measure(page: Page, titles: list[str]) -> None:
+    outputs = {title: page.locator(".jp-CodeCell").nth(i) for i, title in enumerate(titles)}
+    for cell in outputs.values():
+        cell.locator("img").first.wait_for()
+    if LAB in titles:
+        arviz_ms = float(page.locator(".jp-OutputArea").get_by_text("ms: ").inner_text()[4:])
+    page.evaluate(STOPWATCH)
+    rest(page)
+    times: dict[str, list[float]] = {title: [] for title in titles}
+    for _ in range(ROUNDS):
+        for title in [*titles, PEER]:  # the peer before and after, as every ratio rests on it
+            times[title] += press_times(page, outputs[title])
+    medians = {title: statistics.median(values) for title, values in times.items()}
+
+    print("| Task | ms | Against | ms | Ratio |\n|---|--:|---|--:|--:|")
+    for title in titles[1:]:
+        row(f"Key press, {title}", medians[title], f"{PEER}, three curves", medians[PEER])
+    if LAB in titles:
+        row(f"{LAB}: resample 4 × 2,500 and repaint", medians[LAB], "ArviZ's trace plot", arviz_ms)
+    for title in titles:
+        if title == LAB or "Beta-binomial" in title:
+            lag = statistics.median(drag_lag(page, outputs[title]) for _ in range(3))
+            row(f"Lag after a fast drag, {title}", lag, "one key press", medians[title])
+
+
+def main() -> None:
+    code = cells(sys.argv[1:] or sorted(widgets.__all__))
+    browser = harness.find_browser() or sys.exit("Put Chromium or Chrome on PATH.")
+    with (
+        tempfile.TemporaryDirectory() as home,
+        harness.serve(Path(home)) as server,
+        sync_playwright() as playwright,
+    ):
+        chromium = playwright.chromium.launch(executable_path=browser)
+        notebook = [*code.values(), ARVIZ] if LAB in code else list(code.values())
+        page = harness.run_notebook(chromium, server, notebook)
+        measure(page, list(code))
+        harness.close_notebook(page)
+
+
+if __name__ == "__main__":
+    main()
