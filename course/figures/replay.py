@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from course import errors
 from course.figures.limits import Span
-from course.mcmc import Chains
 from course.mcmc.records import Steps
-from course.mcmc.target import Target
+
+if TYPE_CHECKING:
+    from course.mcmc import Chains
+    from course.mcmc.target import Target
 
 POINTS = {1: 601, 2: 150}  # on each axis of the grid, by the number of parameters
 
@@ -36,7 +39,7 @@ class Replay:
     `scale` is the random walk's fixed sd for each parameter, if there is a walk.
     """
 
-    def __init__(self, chains: Chains, scale: Sequence[float] | None = None) -> None:
+    def __init__(self, chains: "Chains", scale: Sequence[float] | None = None) -> None:
         if not chains.records or chains.thin != 1:
             raise errors.InputError("A replay needs a run with record=True and no thinning.")
         self.chains, self.scale = chains, np.array(scale or [], dtype=float)
@@ -51,7 +54,7 @@ class Replay:
         return self.chains.draws[0, : step // len(self.chains.blocks)]
 
 
-def _read_moves(chains: Chains) -> list[Move]:
+def _read_moves(chains: "Chains") -> list[Move]:
     record, burnin = chains.records[0], chains.burnin_draws.shape[1]
     members = [[chains.names.index(name) for name in block.names] for block in chains.blocks]
     if not isinstance(record, Steps):
@@ -78,7 +81,7 @@ def _read_moves(chains: Chains) -> list[Move]:
 class Landscape:
     """A target of one or two parameters, scaled so that its mass within `limits` is 1."""
 
-    def __init__(self, target: Target, limits: Sequence[Span]) -> None:
+    def __init__(self, target: "Target", limits: Sequence[Span]) -> None:
         self.target, self.limits = target, list(limits)
         self.lows, self.highs = np.transpose(limits)
         self.grids = [np.linspace(*span, POINTS[len(limits)]) for span in limits]

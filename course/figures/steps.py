@@ -1,7 +1,7 @@
 """One move of a sampler, over its target and the draws so far."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,8 +13,10 @@ from course.figures.lettering import folded
 from course.figures.limits import Span
 from course.figures.replay import Landscape, Move, Replay, view
 from course.figures.style import Picture
-from course.mcmc import Chains
-from course.mcmc.target import Target
+
+if TYPE_CHECKING:
+    from course.mcmc import Chains
+    from course.mcmc.target import Target
 
 SIZE = 540, 350
 BINS = 48
@@ -231,8 +233,8 @@ def describe_step(replay: Replay, step: int) -> str:
 
 
 def step_figure(
-    chains: Chains,
-    target: Target,
+    chains: "Chains",
+    target: "Target",
     step: int,
     limits: Sequence[Span],
     scale: Sequence[float] | None = None,
