@@ -33,6 +33,8 @@ SHARP = 2
 class Explorer(ipywidgets.VBox, Generic[Result]):
     """A subclass makes its panels and controls, and writes the five methods below."""
 
+    _timer: threading.Timer | None = None  # here, as even a half-made explorer gets closed
+
     def compute(self, **settings: Any) -> Result:
         """The model or chains for the controls' values."""
         raise NotImplementedError
@@ -75,7 +77,6 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
         self._camera = Camera(picture, moving)
         # Callbacks, cells and the timer each run on their own thread.
         self._lock = threading.RLock()
-        self._timer: threading.Timer | None = None
         self._setting_several = False
         self._result: Result | None = None
         self._problem = ""
