@@ -50,7 +50,7 @@ normal = _unbounded(_normal, "theta")
 @Native
 def _correlated(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
     rho = vector(data, 0)[0]
-    return -(x[0] ** 2 - 2 * rho * x[0] * x[1] + x[1] ** 2) / (2 * (1 - rho**2))
+    return -(x[0] ** 2 + (x[1] - rho * x[0]) ** 2 / (1 - rho**2)) / 2
 
 
 @Native

@@ -16,10 +16,13 @@ class RunPanels:
     def __init__(self, most_chains: int) -> None:
         self.picture = Picture(PICTURE_WIDTH, 330)
         grid = self.picture.add_gridspec(
-            2, 2, left=0.125, right=0.965, bottom=0.135, top=0.93, hspace=0.72, wspace=0.36
+            2, 2, left=0.155, right=0.965, bottom=0.135, top=0.93, hspace=0.72, wspace=0.38
         )
         self._name = ""
-        self._panels = ChainPanels([self.picture.add_subplot(c) for c in grid], "", most_chains)
+        axes = [self.picture.add_subplot(grid[cell]) for cell in range(4)]
+        self._panels = ChainPanels(axes, "", most_chains)
+        for panel in (self._panels.trace, self._panels.histogram, self._panels.density):
+            panel.axes.locator_params("x", nbins=3)  # room for ticks as long as −0.0075
         self.moving = self._panels.moving
 
     def show(self, seen: Evidence, name: str, hold: Hold, *, with_exact: bool = True) -> None:

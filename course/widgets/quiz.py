@@ -97,12 +97,13 @@ class Quiz(Explorer[Case]):
         columns = lab_view.figures(seen, SHOWN)
         if seen.chains.sampler == "nuts":
             columns["divergent paths"] = f"{seen.chains.divergences:,}"
-        text = lab_view.figures_table(columns) + markup.paragraph(facts)
+        text = lab_view.figures_table(columns)
         score = "Score: {} of {}.".format(*self.score)
         if not self.settings["checked"]:
-            return text + markup.paragraph(f"Choose a diagnosis, then check it. {score}")
+            prompt = f"Choose a diagnosis, then check it. {score}"
+            return text + markup.paragraph(facts) + markup.paragraph(prompt)
         mark = "Right." if self._answers[number] == result.verdict.cause else "Not this time."
-        target = f"The target was: {lab_targets.TITLES[result.target]}."
+        target = f"Target: {lab_targets.TITLES[result.target]}."
         text += markup.paragraph(f"{mark} {score} {target}")
         return text + lab_view.verdict_paragraph(result.verdict)
 

@@ -54,7 +54,8 @@ def _attempt(recipe: Recipe, rng: np.random.Generator) -> Case:
     settings |= recipe.settings[rng.integers(len(recipe.settings))]
     # The parameters' own names would tell which target it is.
     names = ["theta", "phi", "psi"][: len(subject.names)]
-    options = lab_runs.sample_options(subject, settings) | {"names": names}
+    options = lab_runs.sample_options(subject, settings)
+    options["names"] = names
     chains = mcmc.sample(subject.target, **options, progress=False)
     seen = Evidence(chains, subject)
     return Case(name, options, seen, judge(seen))

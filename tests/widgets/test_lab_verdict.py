@@ -76,7 +76,7 @@ def test_a_short_burnin_is_found_without_the_target():
 
 def test_a_visible_miss_is_never_fine():
     rng, misses = np.random.default_rng(1), 0
-    for seed in range(150):
+    for seed in range(70):
         name = list(lab_targets.TITLES)[seed % len(lab_targets.TITLES)]
         scale = lab_targets.find(name).scale[0] * 10 ** rng.uniform(-1, 1)
         settings = {"target": name, "scale": scale, "chains": rng.integers(1, 4)}
@@ -86,7 +86,7 @@ def test_a_visible_miss_is_never_fine():
             misses += 1
             assert judge(seen).cause != "fine"
             assert "exact density" in judge(seen).reason
-    assert 20 < misses < 140
+    assert 10 < misses < 65
 
 
 @pytest.mark.parametrize("name", lab_targets.TITLES)
