@@ -5,6 +5,7 @@ next value only when the kernel has dealt with the last, and drops those in betw
 drag builds no backlog. When the hand stops, a timer refits the axes and sends a sharp frame.
 """
 
+import atexit
 import base64
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -28,6 +29,15 @@ Result = TypeVar("Result")
 PICTURE_WIDTH = 540  # with the controls, it fits beside the file browser on a 1280-pixel screen
 REST_SECONDS = 0.35
 SHARP = 2
+
+
+@atexit.register
+def _stop_timers() -> None:
+    """A thread that is still drawing when Python shuts down would abort the process."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.name == __name__:
+            thread.cancel()
+            thread.join()
 
 
 class Explorer(ipywidgets.VBox, Generic[Result]):
@@ -213,7 +223,7 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
         self.image.show(encode(self._camera.shoot(1), "jpeg"), "jpeg", self.picture.description)
         self.readout.value = self.report(result)
         self._timer = threading.Timer(REST_SECONDS, self.settle)
-        self._timer.daemon = True
+        self._timer.name, self._timer.daemon = __name__, True
         self._timer.start()
 
     def _fail(self, error: Exception) -> None:
