@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from course.figures import style
 from course.figures.conjugate import axis_label, describe_update, read_update
 from course.figures.limits import Hold
-from course.figures.outcomes import OutcomePanel, Outcomes, outcome_label
+from course.figures.outcomes import OutcomePanel, Outcomes, outcome_label, predictive_outcomes
 from course.figures.prediction import future_of
 from course.figures.style import Picture
 from course.figures.updating import UpdatePanel
@@ -49,7 +49,7 @@ def describe_belief(belief: Belief) -> str:
 
 def belief_figure(prior: "Conjugate", level: float = 0.95, **future: Any) -> Picture:
     """The prior and its predictive distribution, which takes `future` as its keywords."""
-    belief = Belief(prior, Outcomes(prior.predictive(**future), level))
+    belief = Belief(prior, predictive_outcomes(prior, level, **future))
     picture = Picture(640, HEIGHT)
     BeliefPanels(picture, prior).show(belief)
     picture.description = describe_belief(belief)

@@ -10,6 +10,7 @@ from course import errors
 from course.figures import style
 from course.figures.conjugate import axis_label, describe_update, read_update
 from course.figures.limits import Hold, frame
+from course.figures.sizes import MOST, prior_worth
 from course.figures.style import Picture
 from course.figures.updating import UpdatePanel
 
@@ -65,6 +66,11 @@ class Trail:
     """The posteriors of a prior after the first n of some data. It remembers their intervals."""
 
     def __init__(self, prior: "Conjugate", data: Any, level: float) -> None:
+        if (worth := prior_worth(prior)) > MOST:
+            raise errors.InputError(
+                f"This prior is worth {worth:.3g} observations, and the most that can be drawn "
+                f"is {MOST:g}. Use a weaker one."
+            )
         self.prior, self.level = prior, errors.level(level)
         self.data = prior.observation.check_all(data)
         size = len(self.data)

@@ -1,6 +1,6 @@
 """The distribution of new data, whether counts or measurements, and a panel that draws it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -12,6 +12,9 @@ from course.figures import style
 from course.figures.conjugate import percent, span_text
 from course.figures.curves import Curve, best_view, density_curve, grid
 from course.figures.limits import Hold, Span, frame
+
+if TYPE_CHECKING:
+    from course.conjugate import Conjugate
 
 MOST_TRIALS = 100_000
 MOST_EVENTS = 1e9
@@ -42,10 +45,6 @@ class Outcomes:
                     "drawn. Predict for a smaller exposure."
                 )
             return None
-        if most > MOST_TRIALS:
-            raise errors.InputError(
-                f"At most {MOST_TRIALS:,} new trials can be drawn, not {most:,}. Predict fewer."
-            )
         cumulative = np.cumsum(self.distribution.pmf(np.arange(most + 1)))
         return cumulative / cumulative[-1]
 
@@ -84,6 +83,15 @@ class Outcomes:
         return f"{self.interval_text()} with probability {at_least}{percent(self.level)}"
 
 
+def predictive_outcomes(model: "Conjugate", level: float, **future: float) -> Outcomes:
+    """`future` is `trials=` or `exposure=`, in the families whose `predictive` takes one."""
+    if (trials := errors.number("trials", future.get("trials", 1))) > MOST_TRIALS:
+        raise errors.InputError(
+            f"At most {MOST_TRIALS:,} new trials can be drawn, not {trials:g}. Predict fewer."
+        )
+    return Outcomes(model.predictive(**future), level)
+
+
 def outcome_label(trials: float | None = None, exposure: float | None = None) -> str:
     """What is predicted, given the keywords of `predictive`."""
     if trials is not None:
@@ -107,7 +115,7 @@ class OutcomePanel:
         self.lines = [axes.plot([], [], **look)[0] for look in looks.values()]
         self.bars = []
         if len(looks) > 1:
-            ruler = {"marker": "|", "markersize": 9, "markeredgewidth": 2}
+            ruler: dict[str, Any] = {"marker": "|", "markersize": 9, "markeredgewidth": 2}
             top = axes.get_xaxis_transform()
             self.bars = [
                 axes.plot([], [], transform=top, **look, **ruler)[0] for look in looks.values()

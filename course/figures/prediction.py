@@ -6,7 +6,13 @@ from matplotlib.axes import Axes
 
 from course.errors import InputError, UndefinedError
 from course.figures import style
-from course.figures.outcomes import PLUG_IN, OutcomePanel, Outcomes, outcome_label
+from course.figures.outcomes import (
+    PLUG_IN,
+    OutcomePanel,
+    Outcomes,
+    outcome_label,
+    predictive_outcomes,
+)
 from course.figures.style import Picture
 
 if TYPE_CHECKING:
@@ -20,16 +26,16 @@ class Prediction(NamedTuple):
 
 
 def predict(model: "Conjugate", level: float = 0.95, **future: Any) -> Prediction:
-    """`future` is `trials=` or `exposure=`, in the families whose `predictive` takes one."""
+    """The plug-in distribution takes the maximum likelihood estimates as the parameters."""
+    predictive = predictive_outcomes(model, level, **future)
     estimates = [model.estimate(parameter.name) for parameter in model.parameters]
     try:
         plug_in = model.sampling_distribution(*estimates, **future)
     except InputError:
-        model.predictive(**future)  # raises if `future` is at fault
         raise UndefinedError(
             "These data give an estimate of 0, which cannot be plugged in. Add more data."
         ) from None
-    return Prediction(model, Outcomes(model.predictive(**future), level), Outcomes(plug_in, level))
+    return Prediction(model, predictive, Outcomes(plug_in, level))
 
 
 def prediction_panel(axes: Axes, **future: Any) -> OutcomePanel:

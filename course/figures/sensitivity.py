@@ -22,9 +22,8 @@ from course.figures.style import Picture
 if TYPE_CHECKING:
     from course.conjugate import Conjugate
 
-HEIGHT = 320
 DASHES = ("-", (0, (5, 1.5)), (0, (3, 1, 1, 1)), "-", (0, (1, 1)), (0, (2, 2)))
-LONGEST_NAME = 22
+LONGEST_NAME = 18
 
 Models = Mapping[str, "Conjugate"]
 
@@ -42,7 +41,7 @@ def mean_or_nan(model: "Conjugate") -> float:
 
 def short(name: str) -> str:
     """A name that fits a legend. It loses its middle, as names differ at the ends."""
-    return name if len(name) <= LONGEST_NAME else f"{name[:10]}…{name[-11:]}"
+    return name if len(name) <= LONGEST_NAME else f"{name[:9]}…{name[-8:]}"
 
 
 def _lines(axes: Axes, count: int) -> list[Line2D]:
@@ -153,7 +152,7 @@ def describe_sensitivity(posteriors: Models) -> str:
 def sensitivity_figure(models: Models, n: float | None = None) -> Picture:
     """Named models that have seen the same data, shown as if those data had size `n`."""
     posteriors = models if n is None else {name: resized(m, n) for name, m in models.items()}
-    picture = Picture(640, HEIGHT + 90)
+    picture = Picture(640, 410)
     SensitivityPanels(picture, models).show(posteriors)
     picture.description = describe_sensitivity(posteriors)
     return picture

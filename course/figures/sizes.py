@@ -3,12 +3,22 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+from course import errors
+
 if TYPE_CHECKING:
     from course.conjugate import Conjugate
     from course.conjugate.quantity import Quantity
 
 SIZES = ("trials", "exposure", "n")
 SUMS = ("successes", "total", "ss")
+MOST = 1e12
+
+
+def within_reach(n: float) -> float:
+    """A size of data at which a posterior can still be worked out and drawn."""
+    if errors.number("n", n) > MOST:
+        raise errors.InputError(f"n can be at most {MOST:g}, but it is {n:g}. Lower it.")
+    return n
 
 
 def size_quantity(model: "Conjugate") -> "Quantity":
@@ -37,7 +47,7 @@ def resized(model: "Conjugate", n: float) -> "Conjugate":
     A count is rounded to the nearest whole number.
     """
     size, before = size_quantity(model), data_size(model)
-    n = size.check(n, "n")
+    n = size.check(within_reach(n), "n")
     if n == 0:
         return model.prior
     if n == before:

@@ -12,8 +12,8 @@ from course.figures import elicitation
 from course.figures.conjugate import percent, span_text
 from course.figures.elicitation import Belief
 from course.figures.limits import Hold, Span
-from course.figures.outcomes import Outcomes
-from course.figures.sizes import prior_worth, size_quantity
+from course.figures.outcomes import predictive_outcomes
+from course.figures.sizes import prior_worth, size_quantity, within_reach
 from course.figures.style import Picture
 from course.widgets import families, markup
 from course.widgets.controls import Slider, linear_stops, log_stops
@@ -22,6 +22,8 @@ from course.widgets.future import future_in, future_sliders, future_text
 
 EARLIER_STUDY = 0.10, 0.20  # deck 1's belief about low birth weights
 PROPORTION_STOPS = [0.001, 0.002, 0.005, *np.arange(1, 100) / 100, 0.995, 0.998, 0.999]
+LEAST_LEVEL = 0.01
+FARTHEST_END = 1e100
 UNITS = {"trials": "trial{s}", "exposure": "unit{s} of exposure", "n": "observation{s}"}
 
 
@@ -54,8 +56,14 @@ class ElicitExplorer(Explorer[Belief]):
         return self.result.prior
 
     def compute(self, **settings: Any) -> Belief:
+        errors.at_least("The probability", settings["level"], LEAST_LEVEL)
+        within_reach(settings.get("n", 0))
+        if (end := max(abs(settings["low"]), abs(settings["high"]))) > FARTHEST_END:
+            raise errors.InputError(
+                f"An end can be at most {FARTHEST_END:g} from 0, not {end:g}. Use a larger unit."
+            )
         prior = self._family.from_interval(**{name: settings[name] for name in self._arguments})
-        return Belief(prior, Outcomes(prior.predictive(**future_in(settings)), settings["level"]))
+        return Belief(prior, predictive_outcomes(prior, settings["level"], **future_in(settings)))
 
     def draw(self, result: Belief, hold: Hold) -> None:
         self._panels.show(result, hold)

@@ -1,5 +1,6 @@
 """Data arrive one at a time from a truth that stays hidden until it is asked for."""
 
+import math
 from typing import Any
 
 import ipywidgets
@@ -99,7 +100,8 @@ class SequentialExplorer(Explorer[Conjugate]):
         if not self._trail.after(n).is_proper:
             return ["improper", "", ""]
         _, low, median, high = map(float, self._trail.point(n))
-        return [f"{median:.4g}", span_text((low, high)), f"{high - low:.3g}"]
+        width = math.inf if math.isinf(high) else high - low
+        return [f"{median:.4g}", span_text((low, high)), f"{width:.3g}"]
 
     def _latest(self, n: int) -> str:
         if n == 0:

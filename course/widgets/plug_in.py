@@ -69,7 +69,7 @@ class PredictionExplorer(Explorer[Prediction]):
             f"From {sizes.data_text(model)}, both predict {future_text(self.settings)}. "
             f"The plug-in takes the estimate {estimates} as certain; "
             "the predictive averages over the posterior.",
-            f"Given this prior and these data, the plug-in interval misses with probability "
+            "Under the posterior, the plug-in interval misses with probability "
             f"{max(1 - predictive.probability(plug_in.interval), 0):.1%}.",
         ]
         return markup.table(header, rows) + "".join(map(markup.paragraph, sentences))

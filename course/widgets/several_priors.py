@@ -31,11 +31,12 @@ class ComparisonExplorer(Explorer[Models]):
     def __init__(self, models: Models, n: float, threshold: float | None, level: float) -> None:
         self._given, first = models, next(iter(models.values()))
         self._parameter = first.parameter()
-        picture = Picture(PICTURE_WIDTH, sensitivity.HEIGHT)
+        picture = Picture(PICTURE_WIDTH, 430 - 21 * len(models))  # the table takes the rest
         self._panels = sensitivity.SensitivityPanels(picture, models)
         stops = self._threshold_stops(first.estimate())
         if threshold is None:
-            threshold = min(stops, key=lambda stop: abs(stop - first.estimate()))
+            inner = [x for x in stops if self._parameter.low < x < self._parameter.high]
+            threshold = min(inner or stops, key=lambda stop: abs(stop - first.estimate()))
         size = Slider(size_label(first), n, [0, *sizes.faithful_sizes(first)])
         groups = {
             "Data, with the same summary": {"n": size},
@@ -120,7 +121,7 @@ def _deck_priors() -> Models:
     return {
         **{f"Beta({a}, {b})": BetaBinomial(a, b) for a, b in [(1, 1), (1, 5), (5, 1)]},
         "earlier study": BetaBinomial.from_interval(*EARLIER_STUDY),
-        "Beta(0, 0)": BetaBinomial.improper(),
+        "improper": BetaBinomial.improper(),
     }
 
 
