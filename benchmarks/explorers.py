@@ -9,6 +9,7 @@ import random
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page, sync_playwright
@@ -115,8 +116,9 @@ def press_times(page: Page, cell: Locator) -> list[float]:
     control.focus()
     times = []
     for key in itertools.islice(itertools.cycle(keys), PRESSES + 2):
-        page.wait_for_timeout(random.uniform(60, 77))  # at any phase of the screen's refresh
+        page.wait_for_timeout(random.uniform(40, 57))  # at any phase of the screen's refresh
         page.keyboard.press(key)
+        time.sleep(0.05)  # asking sooner would itself hold up the page
         times.append(page.evaluate(NEXT_FRAME))
     rest(page)
     return times[2:]

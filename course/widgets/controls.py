@@ -36,8 +36,14 @@ class NumberBox(ipywidgets.FloatText):
     """JSON has no infinity, so the browser is sent an empty box for it."""
 
     value = traitlets.CFloat().tag(
-        sync=True, to_json=lambda value, widget: value if math.isfinite(value) else None
+        sync=True, to_json=lambda value, widget: value if math.isfinite(value) else ""
     )
+
+
+class Handle(ipywidgets.IntSlider):
+    """Its position is not echoed to the browser, where the echo would queue before the picture."""
+
+    value = traitlets.CInt(0).tag(sync=True, echo_update=False)
 
 
 class Slider(ipywidgets.HBox):
@@ -54,9 +60,7 @@ class Slider(ipywidgets.HBox):
         self.box = NumberBox(
             value, tooltip=meaning or None, style=LABEL, layout={"width": "164px", "flex": "none"}
         )
-        self.handle = ipywidgets.IntSlider(
-            readout=False, tooltip=label, layout={"width": "auto", "flex": "1"}
-        )
+        self.handle = Handle(readout=False, tooltip=label, layout={"width": "auto", "flex": "1"})
         super().__init__([self.box, self.handle], value=value, layout={"width": f"{WIDTH}px"})
         self._pointing = False
         self.set_stops(stops)
@@ -71,7 +75,8 @@ class Slider(ipywidgets.HBox):
 
     def _slid(self, change: Any) -> None:
         if not self._pointing:
-            self.value = float(self.stops[min(change.new, len(self.stops) - 1)])
+            with self.box.hold_sync():  # the picture goes first
+                self.value = float(self.stops[min(change.new, len(self.stops) - 1)])
 
     def _changed(self, change: Any) -> None:
         if not np.array_equal(self.box.value, self.value, equal_nan=True):

@@ -60,3 +60,19 @@ def test_dragging_typing_and_a_mistake(open_notebook):
     type_in(page, "level", "0.9")
     shows(page, "90% interval")
     expect(page.locator(".course-explorer img")).to_be_visible()
+
+
+def test_menus_swap_the_sliders_and_a_flat_prior_can_be_shown(open_notebook):
+    page = open_notebook(CONJUGATE)
+    page.get_by_label("example").select_option("crabs: earlier study prior")
+    shows(page, "29.38 to 31.99")
+    expect(page.get_by_label("trials n")).to_have_count(0)
+    assert page.locator(".course-explorer").bounding_box()["height"] <= 520
+
+    page.get_by_label("family").select_option("Normal mean, variance known")
+    shows(page, "μ ~ Normal(m, var v)")
+    page.get_by_role("slider").nth(1).press("End")
+    shows(page, "improper")
+    expect(page.get_by_label("var v = ∞")).to_have_value("")
+    type_in(page, "var v = ∞", "4")
+    shows(page, "1/4 + 5/9")

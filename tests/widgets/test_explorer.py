@@ -118,6 +118,24 @@ def test_a_misspelt_control_is_refused(explorer):
         explorer.set(alfa=2)
 
 
+def test_swapped_controls_are_closed_and_no_longer_heard(explorer):
+    old = explorer.controls["alpha"]
+    for family in ("NormalGamma", "BetaBinomial"):
+        explorer.set(family=family)
+    old.value = 50
+    assert explorer.model.alpha == 10
+    for part in (old, old.box, old.box.style, old.handle.layout):
+        assert part.comm is None
+
+
+def test_a_heading_is_hidden_with_the_last_of_its_controls(explorer):
+    heading = next(row for row in explorer.form.children if "Prior" in str(row.value))
+    explorer.reveal(alpha=False)
+    assert (explorer.controls["alpha"].layout.display, heading.layout.display) == ("none", None)
+    explorer.reveal(beta=False)
+    assert heading.layout.display == "none"
+
+
 @pytest.mark.slow
 def test_memory_is_flat_over_a_thousand_moves(explorer):
     def objects_after(moves):

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from scipy import stats
+
+import course
+from course import widgets
+from course.figures.contours import contour
+
+
+@pytest.mark.parametrize("a", [0.5, 1, 1.5, 6, 200, 1e9])
+@pytest.mark.parametrize("level", [0.475, 0.95])
+def test_a_contour_is_level_and_holds_its_probability(a, level):
+    model, size = course.NormalGamma(m=3, alpha=2, a=a, b=5), 20_000
+    corners = contour(model, level, model.interval(0.999, parameter="phi"))
+    heights = model.joint_pdf(*corners.T)
+    assert heights == pytest.approx(heights[0], rel=1e-4)
+
+    rng = np.random.default_rng(1)
+    phi = rng.gamma(a / 2, 2 / 5, size)
+    mu = rng.normal(3, (2 * phi) ** -0.5)
+    errors = 4 * np.sqrt(level * (1 - level) / size)
+    assert np.mean(model.joint_pdf(mu, phi) > heights[0]) == pytest.approx(level, abs=errors)
+    if a > 1:  # otherwise it is open at the bottom
+        inside = Path(corners).contains_points(np.column_stack([mu, phi]))
+        assert inside.mean() == pytest.approx(level, abs=errors)
+        too_wide = Path(corners).contains_points(np.column_stack([3 + 1.3 * (mu - 3), phi]))
+        assert too_wide.mean() < level - errors
+
+
+def test_the_crabs_of_deck_1():
+    explorer = widgets.normal_gamma()
+    explorer.presets.value = "crabs: earlier study prior"
+    phi = stats.gamma(249 / 2, scale=2 / 27271.7546)
+    for shown in ("20 to 30", "29.38 to 31.99", "b* = 27271.8", f"{phi.mean():.4g}"):
+        assert shown in explorer.readout.value
+    view = explorer.picture.axes[0].viewLim
+    assert view.contains(29.38, phi.ppf(0.025))
+    assert view.contains(31.99, phi.ppf(0.975))
+    names = {}
+    exec(explorer.code, names)
+    assert names["model"] == explorer.model
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [dict(n=0), dict(n=1), dict(sd=0), dict(a=-1, alpha=0, b=0), dict(a=1e-9), dict(n=1e9)],
+    ids=str,
+)
+def test_edge_cases_still_draw(settings):
+    explorer = widgets.normal_gamma(**settings)
+    assert explorer.image.value, explorer.readout.value
+
+
+def test_another_family_is_refused():
+    with pytest.raises(ValueError, match="takes a NormalGamma"):
+        widgets.normal_gamma(course.BetaBinomial(1, 1))
