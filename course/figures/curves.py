@@ -28,7 +28,8 @@ def density_curve(pdf: Function, quantile: Function) -> Curve:
     low, first, median, third, high = quantiles
     reach = 8 * (third - first) or np.inf
     low, high = max(low, median - reach), min(high, median + reach)
-    least = 1e-12 * abs(median) or 1e-12  # floating point cannot draw anything narrower
+    # Floating point cannot draw anything narrower.
+    least = max(1e-12 * abs(median) or 1e-12, 1e-280)
     return Curve(pdf, (low, max(high, low + least)))
 
 

@@ -70,7 +70,8 @@ class JointPanels:
         """Corners far outside the view are drawn in, as dashing a line takes time by its length."""
         view = self.axes.viewLim
         corners = contour(model, level, (view.y0, view.y1))
-        return np.clip(corners, view.min - view.size, view.max + view.size)
+        low, high = view.get_points()
+        return np.clip(corners, 2 * low - high, 2 * high - low)
 
 
 def describe_joint(model: "NormalGamma", level: float) -> str:

@@ -25,6 +25,7 @@ EXAMPLES: dict[str, Conjugate] = {
         conjugate.ParetoUniform(3, scale=4).update(n=6, maximum=7),
     )
 }
+MOST = 1e15  # a little further, floating point skips whole numbers
 COUNT_STOPS = [*range(30), *range(30, 100, 5), *log_stops(100, 10_000)]
 LEVEL_STOPS = [0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.999]
 # It stands in for the sum of squares about x̄, so that a larger n means more of the same data.
@@ -99,6 +100,12 @@ class FamilySliders:
     def data(self, settings: Mapping[str, Any]) -> dict[str, float]:
         """The keywords of `update`. No observations have no statistics, and one has no spread."""
         data = {q.name: settings[name] for name, q in statistics(self.start).items()}
+        for quantity in self.start.statistics:
+            if quantity.whole and data[quantity.name] > MOST:
+                raise errors.InputError(
+                    f"{quantity.name} is {data[quantity.name]:g}, but an explorer counts only to "
+                    f"{MOST:g}. Type a smaller number."
+                )
         if data.get("n") == 0:
             return dict.fromkeys(data, 0)
         return data | {"sd": 0} if data.get("n") == 1 and "sd" in data else data
@@ -119,7 +126,7 @@ class FamilySliders:
                 quantity = (declared | statistics(self.start))[name]
                 slider.set_stops(self._stops(quantity, slider.value, settings))
 
-    def _prior_arguments(self, settings: Mapping[str, Any]) -> dict[str, float]:
+    def _prior_arguments(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return {name: settings[name] for name in self.hyperparameters | self.known}
 
     def _slider(self, name: str, quantity: Quantity) -> Slider:

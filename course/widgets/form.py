@@ -32,7 +32,7 @@ class Form(ipywidgets.VBox):
             for title in groups
             if title
         }
-        rows = []
+        rows: list[Any] = []
         for title, group in groups.items():
             rows += [self._headings[title], *group.values()] if title else group.values()
         for control in self.controls.values():

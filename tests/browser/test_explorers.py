@@ -72,7 +72,7 @@ def test_menus_swap_the_sliders_and_a_flat_prior_can_be_shown(open_notebook):
     page.get_by_label("family").select_option("Normal mean, variance known")
     shows(page, "μ ~ Normal(m, var v)")
     page.get_by_role("slider").nth(1).press("End")
-    shows(page, "improper")
+    shows(page, "1/∞ + 5/9")
     expect(page.get_by_label("var v = ∞")).to_have_value("")
     type_in(page, "var v = ∞", "4")
     shows(page, "1/4 + 5/9")

@@ -41,6 +41,7 @@ def test_each_slider_at_both_ends(name):
         (dict(alpha=-1), "alpha must be at least 0"),
         (dict(trials=2.5), "whole number"),
         (dict(trials=float("nan")), "finite"),
+        (dict(trials=1e300), "counts only to 1e+15"),
         (dict(threshold=2), "threshold must be between 0 and 1"),
         (dict(alpha=0.5, beta=0.5, trials=0, kind="hpd"), "U-shaped"),
     ],
