@@ -21,7 +21,7 @@ from course.widgets.families import EXAMPLES
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.browser import harness
 
-ROUNDS, PRESSES, DRAG_STEPS = 2, 10, 60
+ROUNDS, PRESSES, DRAG_STEPS = 2, 8, 60
 PEER, LAB = "`interact`", "`mcmc_lab`"
 
 INTERACT = """
@@ -98,10 +98,12 @@ def rest(page: Page) -> None:
 
 
 def first_control(cell: Locator) -> tuple[Locator, list[str]]:
-    """A slider or else a menu, and two keys that move it there and back."""
-    sliders = cell.get_by_role("slider")
+    """A slider, or else a menu or the last button, and the keys that work it in turn."""
+    sliders, menus = cell.get_by_role("slider"), cell.get_by_role("combobox")
     if not sliders.count():
-        return cell.get_by_role("combobox").first, ["ArrowDown", "ArrowUp"]
+        if menus.count():
+            return menus.first, ["ArrowDown", "ArrowUp"]
+        return cell.locator(".course-explorer button").last, ["Enter"]
     now, most = (sliders.first.get_attribute(f"aria-value{end}") for end in ("now", "max"))
     return sliders.first, ["ArrowLeft", "ArrowRight"] if now == most else [
         "ArrowRight",
