@@ -39,7 +39,7 @@ def three_curves(alpha=5):
     plt.show()
 """
 ARVIZ = """
-import statistics, timeit, warnings
+import itertools, statistics, timeit, warnings
 warnings.simplefilter("ignore")
 import arviz
 
@@ -48,8 +48,14 @@ def trace_plot():
     figure.canvas.draw()
     plt.close(figure)
 
+def move_lab(steps=itertools.cycle([1, -1])):
+    lab.controls["scale"].handle.value += next(steps)
+
+def ms(call):
+    return 1000 * statistics.median(timeit.repeat(call, number=1, repeat=10))
+
 assert lab.chains.draws.shape[:2] == (4, 2500)
-print("ms:", 1000 * statistics.median(timeit.repeat(trace_plot, number=1, repeat=9)))
+print("ms:", ms(trace_plot), ms(move_lab))
 """
 # A task queued from an animation frame runs just after that frame has been painted.
 STOPWATCH = """() => {
@@ -87,6 +93,8 @@ def cells(names: list[str]) -> dict[str, str]:
                 found[f"`conjugate`: {model.title}"] = f"widgets.conjugate(family={family!r})"
         elif name == "mcmc_lab":
             found[LAB] = "lab = widgets.mcmc_lab(chains=4, draws=2500)\nlab"
+        elif name == "sequential":  # before any data, its seed leaves the picture as it is
+            found["`sequential`"] = "widgets.sequential(n=10)"
         else:
             found[f"`{name}`"] = f"widgets.{name}()"
     return {PEER: INTERACT} | {k: f"from course import widgets\n{v}" for k, v in found.items()}
@@ -151,7 +159,8 @@ def measure(page: Page, titles: list[str]) -> None:
     for cell in outputs.values():
         cell.locator("img").first.wait_for()
     if LAB in titles:
-        arviz_ms = float(page.locator(".jp-OutputArea").get_by_text("ms: ").inner_text()[4:])
+        printed = page.locator(".jp-OutputArea").get_by_text("ms: ").inner_text()
+        arviz_ms, kernel_ms = map(float, printed.split()[1:])
     page.evaluate(STOPWATCH)
     rest(page)
     times: dict[str, list[float]] = {title: [] for title in titles}
@@ -164,7 +173,8 @@ def measure(page: Page, titles: list[str]) -> None:
     for title in titles[1:]:
         row(f"Key press, {title}", medians[title], f"{PEER}, three curves", medians[PEER])
     if LAB in titles:
-        row(f"{LAB}: resample 4 × 2,500 and repaint", medians[LAB], "ArviZ's trace plot", arviz_ms)
+        for until, ms in {"painted": medians[LAB], "the kernel is done": kernel_ms}.items():
+            row(f"{LAB}, 4 × 2,500 draws, until {until}", ms, "ArviZ's trace plot", arviz_ms)
     for title in titles:
         if title == LAB or "Beta-binomial" in title:
             lag = statistics.median(drag_lag(page, outputs[title]) for _ in range(3))
