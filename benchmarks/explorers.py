@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.browser import harness
 
 ROUNDS, PRESSES, DRAG_STEPS = 2, 8, 60
+IN_A_LESSON = 4  # explorers in one notebook: a longer page slows the browser's every repaint
 PEER, LAB = "`interact`", "`mcmc_lab`"
 
 INTERACT = """
@@ -97,7 +98,7 @@ def cells(names: list[str]) -> dict[str, str]:
             found["`sequential`"] = "widgets.sequential(n=10)"
         else:
             found[f"`{name}`"] = f"widgets.{name}()"
-    return {PEER: INTERACT} | {k: f"from course import widgets\n{v}" for k, v in found.items()}
+    return {k: f"from course import widgets\n{v}" for k, v in found.items()}
 
 
 def rest(page: Page) -> None:
@@ -169,7 +170,6 @@ def measure(page: Page, titles: list[str]) -> None:
             times[title] += press_times(page, outputs[title])
     medians = {title: statistics.median(values) for title, values in times.items()}
 
-    print("| Task | ms | Against | ms | Ratio |\n|---|--:|---|--:|--:|")
     for title in titles[1:]:
         row(f"Key press, {title}", medians[title], f"{PEER}, three curves", medians[PEER])
     if LAB in titles:
@@ -190,10 +190,14 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         chromium = playwright.chromium.launch(executable_path=browser)
-        notebook = [*code.values(), ARVIZ] if LAB in code else list(code.values())
-        page = harness.run_notebook(chromium, server, notebook)
-        measure(page, list(code))
-        harness.close_notebook(page)
+        print("| Task | ms | Against | ms | Ratio |\n|---|--:|---|--:|--:|")
+        for first in range(0, len(code), IN_A_LESSON):
+            part = {PEER: INTERACT} | dict(list(code.items())[first : first + IN_A_LESSON])
+            page = harness.run_notebook(
+                chromium, server, [*part.values(), *[ARVIZ] * (LAB in part)]
+            )
+            measure(page, list(part))
+            harness.close_notebook(page)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@ from course import errors
 from course.conjugate.quantity import Quantity
 from course.errors import InputError
 
+# Beyond these, a variance overflows or the two tails round to a half each.
+LARGEST_END, SMALLEST_LEVEL = 1e100, 1e-9
+
 
 def checked(parameter: Quantity, low: Any, high: Any, level: Any) -> tuple[float, float, float]:
     """The two ends, and the probability beyond each."""
@@ -20,6 +23,10 @@ def checked(parameter: Quantity, low: Any, high: Any, level: Any) -> tuple[float
         raise InputError(
             f"The interval ({low:g}, {high:g}) touches a limit of {parameter.name}, which leaves "
             "no room for a tail. Move that end a little inwards."
+        )
+    if max(abs(low), abs(high)) > LARGEST_END or errors.level(level) < SMALLEST_LEVEL:
+        raise InputError(
+            f"The ends must be within ±{LARGEST_END:g}, and the level at least {SMALLEST_LEVEL:g}."
         )
     return low, high, (1 - errors.level(level)) / 2
 

@@ -65,7 +65,7 @@ class NormalGamma(Conjugate):
         low, high, tail = elicit.checked(MU, low, high, level)
         n = errors.whole("n", n, 2)
         se = (high - low) / 2 / stats.t.isf(tail, n - 1)
-        return cls(m=(low + high) / 2, alpha=n, a=n - 1, b=se**2 * n * (n - 1))
+        return cls(m=(low + high) / 2, alpha=n, a=n - 1, b=float(se) * float(se) * n * (n - 1))
 
     def update(
         self,

@@ -38,7 +38,7 @@ def figures(seen: Evidence, name: str) -> dict[str, str]:
     trace = seen.traces[name]
     return {
         "acceptance": f"{seen.chains.acceptance_rate:.1%}",
-        "ESS": _text(trace.ess_deck, ",.0f"),
+        "deck ESS": _text(trace.ess_deck, ",.0f"),
         "efficiency": _text(trace.ess_deck / trace.x.size, ".1%"),
         "MCSE": _text(trace.mcse_deck, ".2g"),
         "Rc": _ratio(trace.rc),

@@ -94,7 +94,8 @@ def run_notebook(chromium, jupyterlab, cells, theme="light", density=1):
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
     )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+    # Not awaited: a cell that never ends must fail its test, and not hang it.
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     return page
 
 

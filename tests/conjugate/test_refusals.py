@@ -186,3 +186,14 @@ def test_degenerate_cases_answer_or_explain_but_never_give_nan(prior):
             except UndefinedError:
                 continue
             assert "nan" not in repr(answer), model
+
+
+@pytest.mark.parametrize("arguments", [(1, 2, 1e-300), (1, 1e300, 0.95)])
+def test_an_absurd_interval_is_refused_in_words(arguments):
+    for make, known in [
+        (NormalMean, {"known_var": 1}),
+        (NormalGamma, {"n": 5}),
+        (ParetoUniform, {}),
+    ]:
+        with pytest.raises(ValueError, match="ends must be within"):
+            make.from_interval(*arguments, **known)
