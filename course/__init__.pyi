@@ -2,6 +2,7 @@ from . import datasets as datasets
 from . import diagnostics as diagnostics
 from . import errors as errors
 from . import priors as priors
+from . import stata as stata
 from . import widgets as widgets
 from .conjugate import BetaBinomial as BetaBinomial
 from .conjugate import GammaExponential as GammaExponential
@@ -18,6 +19,7 @@ from .exercises import Assignment as Assignment
 from .mcmc import Block as Block
 from .mcmc import Chains as Chains
 from .mcmc import Proposal as Proposal
+from .mcmc import Tuning as Tuning
 from .mcmc import importance_sample as importance_sample
 from .mcmc import integrate as integrate
 from .mcmc import laplace as laplace
@@ -27,3 +29,4 @@ from .models import Fit as Fit
 from .models import compare as compare
 from .models import fit as fit
 from .models import load as load
+from .stata import load_ipython_extension as load_ipython_extension

@@ -4,6 +4,7 @@ from .chains import Chains as Chains
 from .importance import importance_sample as importance_sample
 from .integration import integrate as integrate
 from .normal_approximation import laplace as laplace
+from .random_walk import Tuning as Tuning
 from .rejection import rejection_sample as rejection_sample
 from .sampling import sample as sample
 from .student_moves import Proposal as Proposal

@@ -41,7 +41,7 @@ def as_target(
         everywhere = np.full(size, np.inf)
         target = Target(as_native(log_density, start), numbered, -everywhere, everywhere)
     if names is not None:
-        target = replace(target, names=_as_names(names, size))
+        target = replace(target, names=as_names(names, size))
     if bounds is not None:
         lower, upper = _as_bounds(bounds, size)
         target = replace(
@@ -60,11 +60,11 @@ def as_scale(scale: Any, size: int) -> np.ndarray:
     return scales * np.ones(size)
 
 
-def _as_names(names: Sequence[str], size: int) -> tuple[str, ...]:
+def as_names(names: Sequence[str], size: int) -> tuple[str, ...]:
     listed = (names,) if isinstance(names, str) else tuple(map(str, names))
     if len(set(listed)) != size or len(listed) != size:
         raise errors.InputError(
-            f"names must hold {size} different names, as start has {size} values: {listed}."
+            f"names must hold {size} different names, one a parameter: {listed}."
         )
     return listed
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from course import errors
 from course.mcmc import arguments, student_moves
 from course.mcmc.moves import MoveMaker
+from course.mcmc.random_walk import Tuning
 from course.mcmc.student_moves import Proposal
 from course.mcmc.target import Target
 
@@ -61,7 +62,7 @@ class Scheme:
     conditionals: Conditionals | None = None
     proposal: Proposal | None = None
     scale: ArrayLike | None = None
-    adapt: bool | None = None
+    adapt: bool | Tuning | None = None
 
     def given(self) -> list[str]:
         return [name for name, value in vars(self).items() if value is not None]

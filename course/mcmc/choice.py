@@ -1,10 +1,11 @@
 """Choose a sampler for a target, and how long to run it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from course import errors
 from course.mcmc.blocks import Scheme, Update, no_conditional, plan_updates
 from course.mcmc.frame import Frame
+from course.mcmc.random_walk import Tuning
 from course.mcmc.runner import Sampler
 from course.mcmc.target import Target
 
@@ -17,7 +18,8 @@ class Choice:
 
     target: Target
     updates: list[Update]
-    acceptance: float | None
+    acceptance: float | None = None
+    tuning: Tuning = field(default_factory=Tuning)
 
     @property
     def usual_draws(self) -> int:
@@ -37,7 +39,7 @@ class Choice:
         if self.updates:
             from course.mcmc.metropolis_chain import MetropolisSampler
 
-            return MetropolisSampler(self.target, frame, self.updates)
+            return MetropolisSampler(self.target, frame, self.updates, self.tuning)
         from course.mcmc.nuts_chain import NutsSampler
 
         return NutsSampler(self.target, frame, self.acceptance)
@@ -65,7 +67,9 @@ def choose(target: Target, sampler: str, scheme: Scheme, target_accept: float | 
     updates = plan_updates(target, scheme, prefer_gibbs=free_choice or sampler == "gibbs")
     walks = [update for update in updates if update.move is None]
     if free_choice and walks and target.has_gradient:
-        return Choice(target, [], None)
+        return Choice(target, [])
     if sampler == "gibbs" and len(walks) + (scheme.proposal is not None) == len(updates):
         raise no_conditional(target, range(len(target.names)))
-    return Choice(target, updates, None)
+    return Choice(
+        target, updates, tuning=scheme.adapt if isinstance(scheme.adapt, Tuning) else Tuning()
+    )

@@ -7,7 +7,7 @@ from course.mcmc.chains import BlockSummary
 from course.mcmc.frame import Frame, natural_factor
 from course.mcmc.metropolis import GIBBS, PROPOSAL, RANDOM_WALK, Sweep, metropolis_hastings
 from course.mcmc.moves import Move
-from course.mcmc.random_walk import WINDOW, RandomWalk, best_factor, shape_windows
+from course.mcmc.random_walk import RandomWalk, Tuning, best_factor, shape_windows
 from course.mcmc.records import Steps
 from course.mcmc.runner import Job, Outcome
 from course.mcmc.target import Target
@@ -16,8 +16,8 @@ METHODS = {RANDOM_WALK: "random walk", PROPOSAL: "proposal", GIBBS: "gibbs"}
 
 
 class MetropolisSampler:
-    def __init__(self, target: Target, frame: Frame, updates: list[Update]) -> None:
-        self.target, self.frame, self.updates = target, frame, updates
+    def __init__(self, target: Target, frame: Frame, updates: list[Update], tuning: Tuning) -> None:
+        self.target, self.frame, self.updates, self.tuning = target, frame, updates, tuning
         moves = self._moves(np.random.default_rng(0))
         self.blocks = [
             BlockSummary([target.names[j] for j in update.members], METHODS[_kind(move)])
@@ -62,17 +62,17 @@ class MetropolisSampler:
             for block, update in enumerate(self.updates)
             if update.move is None and update.adapt
         }
-        tuned = plan.burnin // WINDOW * WINDOW if walks else 0
-        reshape_at = shape_windows(tuned)
-        for end in range(WINDOW, tuned + 1, WINDOW):
-            rates = advance(job.burnin[end - WINDOW : end], 1)
+        ends = self.tuning.window_ends(plan.burnin if walks else 0)
+        reshape_at = shape_windows(ends)
+        for end in ends:
+            rates = advance(job.burnin[end - ends.step : end], 1)
             if job.density.stop[0]:
                 break
             for block, walk in walks.items():
                 walk.tune_size(rates[block])
                 if end in reshape_at:
                     walk.tune_shape(job.burnin[end // 2 : end, self.updates[block].members])
-        advance(job.burnin[tuned:], 1)
+        advance(job.burnin[len(ends) * ends.step :], 1)
         return Outcome(advance(job.draws, plan.thin), record=record if plan.record else None)
 
 

@@ -1,17 +1,30 @@
 """A random-walk proposal, θ* = θ + factor @ z with z standard normal, and how burn-in tunes it."""
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-# Burn-in stops to tune after each window of this many iterations.
-WINDOW = 100
+from course import errors
 
 # A proposal's size never changes by more than this in all, so it stays finite on any target.
 MOST_CHANGE = 1e30
 
 normal_quantile = NormalDist().inv_cdf
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Burn-in stops to tune after `every` iterations, and does so at `most` so many times."""
+
+    every: int = 100
+    most: int | None = None
+
+    def window_ends(self, burnin: int) -> range:
+        every = errors.whole("every", self.every, 10)
+        most = burnin if self.most is None else errors.whole("most", self.most)
+        return range(every, burnin + 1, every)[:most]
 
 
 def best_multiple(size: int) -> float:
@@ -27,10 +40,10 @@ def best_factor(target_factor: np.ndarray, members: list[int]) -> np.ndarray:
     return best_multiple(len(members)) * triangle[len(others) :, len(others) :]
 
 
-def shape_windows(burnin: int) -> set[int]:
+def shape_windows(ends: range) -> set[int]:
     """When to tune the shape: ever less often, and early enough for the size to settle after."""
-    ends = {WINDOW * math.ceil(1.3**power) for power in range(1, 80)}
-    return {end for end in ends if end <= 0.75 * burnin}
+    counts = {math.ceil(1.3**power) for power in range(1, 80)}
+    return {ends[count - 1] for count in counts if count <= 0.75 * len(ends)}
 
 
 class RandomWalk:

@@ -48,11 +48,14 @@ class Sampler(Protocol):
 
 
 def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
-    """Sample. Chains beyond `given_starts` begin at random, far round the first of them."""
+    """Sample. A chain with no row in `given_starts`, or NaN there, begins far round the first."""
     target = sampler.target
     generators = plan.generators()
-    others = generators[len(given_starts) :]
-    chain_starts = [*given_starts, *starts.disperse(target, given_starts[0], sampler.frame, others)]
+    chain_starts = np.full((plan.chains, len(target.names)), np.nan)
+    chain_starts[: len(given_starts)] = given_starts
+    if (unset := np.flatnonzero(np.isnan(chain_starts[:, 0]))).size:
+        others = [generators[chain] for chain in unset]
+        chain_starts[unset] = starts.disperse(target, given_starts[0], sampler.frame, others)
 
     size, density = len(target.names), target.density()
     burnin = np.empty((plan.chains, plan.burnin, size))
@@ -68,7 +71,7 @@ def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
         names=list(target.names),
         draws=draws,
         burnin_draws=burnin,
-        starts=np.array(chain_starts),
+        starts=chain_starts,
         thin=plan.thin,
         seed=plan.seed,
         acceptance=np.array([outcome.acceptance for outcome in outcomes]),

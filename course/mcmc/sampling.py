@@ -10,6 +10,7 @@ from course.mcmc.blocks import Block, Conditionals, Names, Scheme
 from course.mcmc.chains import Chains
 from course.mcmc.choice import choose
 from course.mcmc.plan import chain_count, make_plan
+from course.mcmc.random_walk import Tuning
 from course.mcmc.student_code import LogDensity
 from course.mcmc.student_moves import Proposal
 from course.mcmc.target import Target
@@ -33,7 +34,7 @@ def sample(
     bounds: arguments.Bounds | None = None,
     blocks: Sequence[Block | Names] | None = None,
     scale: ArrayLike | None = None,
-    adapt: bool | None = None,
+    adapt: bool | Tuning | None = None,
     proposal: Proposal | None = None,
     conditionals: Conditionals | None = None,
     target_accept: float | None = None,
@@ -50,7 +51,7 @@ def sample(
     thin           Keep one draw in so many.
     bounds         (lower, upper) for each parameter, with None for no bound.
     blocks         Lists of names that move together, or `Block`s. The rest form one block.
-    scale          The random walk's sd. It stays fixed, unless `adapt=True`.
+    scale          The random walk's sd. It stays fixed, unless `adapt` is True or a `Tuning`.
     proposal       A `Proposal` in place of the random walk.
     conditionals   For Gibbs sampling: {name or names: draw(x, rng)}.
     target_accept  For NUTS: nearer 1 takes smaller steps, and has fewer divergences.

@@ -34,8 +34,6 @@ def disperse(
     target: Target, around: np.ndarray, frame: Frame, generators: list[np.random.Generator]
 ) -> list[np.ndarray]:
     """A start for each generator, some `SPREAD` posterior sds from `around` on each axis."""
-    if not generators:
-        return []
     spread = SPREAD * natural_factor(target, frame)
     z_around = frame.coordinates(unconstrain(target, around))
     here = survey(target, frame, z_around)

@@ -13,10 +13,13 @@ def sections(model: Model) -> list[tuple[str, list[str]]]:
 
 
 def _likelihood(model: Model) -> list[str]:
-    lines = [
-        model.family.statement.format(y=model.equation.name),
-        f"xb is the linear predictor of {model.formula.text.strip()}",
-    ]
+    lines = [model.family.statement.format(y=model.equation.name, theta=model.names[0])]
+    if not model.family.plain_prior:
+        lines.append(f"xb is the linear predictor of {model.formula.text.strip()}")
+    ancillary = zip(model.roles, model.names, strict=True)
+    for role, name in list(ancillary)[len(model.equation.terms) :]:
+        if role != name:
+            lines.append(f"{role} is named {name}")
     return lines if model.trials is None else [*lines, f"trials = {model.trials}"]
 
 

@@ -64,3 +64,6 @@ class Family:
     # Whether eta is in the outcome's own units, rather than a log or the like.
     in_units: bool = False
     heavy_tailed: bool = False
+    # A plain distribution has no predictors and no link: its one parameter is eta itself.
+    plain_prior: Callable[[Rough], Prior] | None = None
+    eta_bounds: tuple[float, float] = (-math.inf, math.inf)

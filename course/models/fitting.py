@@ -10,7 +10,8 @@ from course.mcmc import runner
 from course.mcmc.blocks import Block, Names, Scheme
 from course.mcmc.choice import choose
 from course.mcmc.plan import make_plan
-from course.models import propriety, starting
+from course.mcmc.random_walk import Tuning
+from course.models import call_text, propriety, starting
 from course.models.model import Model
 from course.models.observations import Trials
 from course.models.prior_choice import matches
@@ -26,6 +27,7 @@ def fit(
     *,
     trials: Trials = None,
     fixed: Mapping[str, float] | None = None,
+    names: Sequence[str] | None = None,
     sampler: str = "auto",
     chains: int = 4,
     draws: int | None = None,
@@ -35,7 +37,7 @@ def fit(
     start: starting.Start | None = None,
     blocks: Sequence[Block | Names] | None = None,
     scale: ArrayLike | None = None,
-    adapt: bool | None = None,
+    adapt: bool | Tuning | None = None,
     target_accept: float | None = None,
     record: bool = False,
     progress: bool = True,
@@ -48,11 +50,13 @@ def fit(
             of names. The rest get vague priors on the data's own scale.
     trials  For the binomial: a column's name, or one number.
     fixed   Ancillary parameters that are known, such as {"df": 4}.
+    names   Your own names for all the parameters, in order.
     start   {name: value} for the first chain, or a list with one for each. The default is the mode.
 
     The other options are those of `course.sample`.
     """
-    model = Model(formula, data, family, priors, trials=trials, fixed=fixed)
+    arguments = dict(locals())
+    model = Model(formula, data, family, priors, trials=trials, fixed=fixed, names=names)
     notes = propriety.check_before_search(model)
     scheme = Scheme(_by_position(blocks, model.names), scale=scale, adapt=adapt)
     choice = choose(model.target, sampler, scheme, target_accept)
@@ -71,7 +75,8 @@ def fit(
     notes += propriety.check_near_mode(model, peak)
     given = starting.given_starts(model, start, peak, plan.chains)
     sampled = runner.run(choice.sampler(frame), plan, given)
-    return Fit(**vars(sampled), model=model, notes=notes)
+    code = call_text.write(fit, arguments | {"seed": plan.seed})
+    return Fit(**vars(sampled), model=model, notes=notes, code=code)
 
 
 def _by_position(blocks: Any, names: list[str]) -> Any:

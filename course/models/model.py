@@ -1,17 +1,20 @@
 """A regression before it is sampled: its data, parameters and priors, and their log density."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from course import errors
+from course.mcmc.arguments import as_names
 from course.mcmc.bundle import Bundle
 from course.mcmc.target import Target
 from course.models import chunk, families, likelihood, posterior, prior_choice, prior_table, scales
 from course.models.families import normal
 from course.models.formula import Formula
+from course.models.formula_terms import INTERCEPT
 from course.models.gibbs import Conditionals
 from course.models.normal_shortcut import Squares
 from course.models.normal_shortcut import log_likelihood as shortcut_likelihood
@@ -30,22 +33,41 @@ class Model:
         *,
         trials: Trials = None,
         fixed: Mapping[str, float] | None = None,
+        names: Sequence[str] | None = None,
     ) -> None:
         self.formula, self.family, self.trials = Formula(formula), families.find(family), trials
         observed = observe(self.formula, data, self.family, trials)
         self.table, self.dropped = observed.table, observed.dropped
         self.outcome, self.equation = observed.outcome, observed.equation
+        if self.family.plain_prior and (
+            self.equation.terms != [INTERCEPT] or self.equation.offset.any()
+        ):
+            raise errors.InputError(
+                f'The {self.family.name} family has no predictors: use "y ~ 1".'
+            )
         self.geometry = scales.Geometry.of(self.equation.X)
         self.rough = scales.rough_fit(self.family, self.outcome, self.equation, self.geometry)
 
         self.fixed = self._checked_fixed({} if fixed is None else fixed)
         self.ancillaries = [a for a in self.family.ancillaries if a.name not in self.fixed]
-        self.names = self.equation.names + [ancillary.name for ancillary in self.ancillaries]
-        self.priors = self._with_defaults(prior_choice.assign(self.names, priors))
+        # What each parameter is, such as "sigma2", whatever the user calls it.
+        self.roles = self.equation.names + [ancillary.name for ancillary in self.ancillaries]
+        self.names = self.roles if names is None else list(as_names(names, len(self.roles)))
         self.bounds = np.array(
-            [(-np.inf, np.inf)] * len(self.equation.terms)
+            [self.family.eta_bounds] * len(self.equation.terms)
             + [(ancillary.lower, ancillary.upper) for ancillary in self.ancillaries]
         )
+        self._take_priors(prior_choice.assign(self.names, priors))
+
+    def with_priors(self, priors: list[Assigned]) -> "Model":
+        """The same likelihood under other priors, and the defaults where they leave a gap."""
+        model = copy(self)
+        vars(model).pop("target", None)
+        model._take_priors(priors)
+        return model
+
+    def _take_priors(self, given: list[Assigned]) -> None:
+        self.priors = self._with_defaults(given)
         self.prior_table = prior_table.tabulate(self.priors, self.names, self.bounds, self.equation)
 
     @property
@@ -80,7 +102,7 @@ class Model:
     @cached_property
     def target(self) -> Target:
         """The log posterior, up to a constant."""
-        variance_at = self.names.index("sigma2") if "sigma2" in self.names else -1
+        variance_at = self.roles.index("sigma2") if "sigma2" in self.roles else -1
         known_variance = self.fixed.get("sigma2", np.nan)
         table, size = self.prior_table, len(self.equation.terms)
         data = posterior.bundle(*self._likelihood, table, variance_at, known_variance)
@@ -123,7 +145,7 @@ class Model:
     @property
     def _ancillary_at(self) -> list[int]:
         names = [ancillary.name for ancillary in self.family.ancillaries]
-        return [-1 if name in self.fixed else self.names.index(name) for name in names]
+        return [-1 if name in self.fixed else self.roles.index(name) for name in names]
 
     def _checked_fixed(self, fixed: Mapping[str, float]) -> dict[str, float]:
         if not isinstance(fixed, Mapping):
@@ -144,9 +166,11 @@ class Model:
 
     def _with_defaults(self, given: list[Assigned]) -> list[Assigned]:
         defaults = scales.default_priors(self.equation, self.geometry, self.rough)
+        if self.family.plain_prior:
+            defaults = [self.family.plain_prior(self.rough)]
         covered = {j for entry in given for j in entry.members}
         assigned = list(given)
-        for j, name in enumerate(self.names):
+        for j, name in enumerate(self.roles):
             if j in covered:
                 continue
             if name == "sigma2" and self.fits_exactly:

@@ -81,5 +81,5 @@ def _draw(
 
 
 def _lacks_variance(model: Model, thetas: np.ndarray) -> bool:
-    smallest = dict(zip(model.names, thetas.min(axis=0), strict=True)) | model.fixed
+    smallest = dict(zip(model.roles, thetas.min(axis=0), strict=True)) | model.fixed
     return smallest.get("df", np.inf) <= 2

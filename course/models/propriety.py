@@ -14,7 +14,7 @@ from course.priors import Jeffreys, ZellnerG
 def check_before_search(model: Model) -> list[str]:
     """Raise if the priors and columns alone rule a posterior out. Returns notes for the output."""
     _check_priors_suit(model)
-    if "sigma2" in model.names:
+    if "sigma2" in model.roles:
         _check_variance(model)
     chosen = _coefficients(model, lambda entry: entry.prior.is_proper and not entry.is_default)
     note = identification.collinearity(model.equation, model.geometry, chosen)
@@ -52,7 +52,7 @@ def _check_ties(model: Model, ancillaries: list[np.ndarray]) -> list[str]:
 
 
 def _variance_prior(model: Model) -> Assigned:
-    return next(entry for entry in model.priors if model.names[entry.members[0]] == "sigma2")
+    return next(entry for entry in model.priors if model.roles[entry.members[0]] == "sigma2")
 
 
 def _coefficients(model: Model, test: Callable[[Assigned], bool]) -> np.ndarray:
@@ -70,12 +70,14 @@ def _check_priors_suit(model: Model) -> None:
     needs_proper = {a.name for a in model.ancillaries if a.needs_proper_prior}
     has_variance = any(a.name == "sigma2" for a in model.family.ancillaries)
     for entry in model.priors:
-        name = model.names[entry.members[0]]
+        name = model.roles[entry.members[0]]
         if name in needs_proper and not entry.prior.is_proper:
             raise errors.ImproperError(
                 f"Under {entry.prior!r}, {name} has no posterior: the likelihood does not fall as "
                 f"it grows. Give it a proper prior, or fix it with fixed={{{name!r}: ...}}."
             )
+        if model.family.plain_prior and not entry.prior.is_proper and len(model.table) < 2:
+            raise errors.ImproperError("With one row, give a plain distribution a proper prior.")
         if isinstance(entry.prior, Jeffreys) and name != "sigma2":
             raise errors.InputError(
                 f"Jeffreys() is 1 / sigma2, a prior for a variance. For {name}, use Flat()."
@@ -90,7 +92,7 @@ def _check_priors_suit(model: Model) -> None:
 def _check_variance(model: Model) -> None:
     """Under a prior (σ²)^a, the posterior's tail is (σ²)^(a − (n − k)/2), with k flat priors."""
     prior = _variance_prior(model).prior
-    at = model.names.index("sigma2")
+    at = model.roles.index("sigma2")
     form, a, _, c = model.prior_table.kernels[at]
     keeps_from_zero = (c > 0 and form == "power") or form == "lognormal"
     can_collapse = model.fits_exactly and not (keeps_from_zero or model.prior_table.lower[at] > 0)

@@ -28,6 +28,7 @@ STREAM = 2  # keeps predictions' random numbers apart from others that come from
 class Fit(Chains):
     model: Model
     notes: list[str]  # what a reader of the output must know, such as that a term separates
+    code: str  # the call of `course.fit` that gives these draws, for a table named `data`
 
     def log_marginal_likelihood(self, method: str = "bridge") -> float:
         """log m(y), by "bridge" sampling or deck 2's rougher "laplace-metropolis"."""

@@ -11,7 +11,7 @@ from course.mcmc.frame import Frame, survey
 from course.models.model import Model
 from course.models.prior_choice import matches
 
-Start = Mapping[Any, float] | Sequence[Mapping[Any, float]]
+Start = Mapping[Any, float] | Sequence[Mapping[Any, float] | None]
 
 
 def find_mode(model: Model) -> tuple[np.ndarray, Frame]:
@@ -21,6 +21,8 @@ def find_mode(model: Model) -> tuple[np.ndarray, Frame]:
     size = len(rough.coefficients)
     factor = np.eye(len(guess)) * np.sqrt(2 / len(model.table))
     noise = np.sqrt(rough.variance) if model.family.in_units else 2.0
+    if model.family.plain_prior:
+        noise = guess[0]
     factor[:size, :size] = noise * model.geometry.inverse_root
 
     target = model.target
@@ -38,18 +40,22 @@ def find_mode(model: Model) -> tuple[np.ndarray, Frame]:
 
 
 def given_starts(model: Model, start: Start | None, peak: np.ndarray, chains: int) -> np.ndarray:
-    """A row for the first chain, or one for each. What `start` leaves out is at the peak."""
+    """A row for the first chain, or one for each. What `start` leaves out is at the peak.
+
+    A later chain whose entry is None gets a row of NaN, which asks for a random start.
+    """
     each = [start or {}] if isinstance(start, Mapping | None) else start
     is_list = isinstance(each, list | tuple) and len(each) in (1, chains)
-    if not (is_list and all(isinstance(values, Mapping) for values in each)):
+    if not (is_list and all(isinstance(values, Mapping | None) for values in each)):
         raise errors.InputError(
             f'start must be a dict, such as {{"{model.names[0]}": 0}}, or a list of {chains} of '
             f"them, one a chain; but it is {errors.brief(start)}."
         )
     rows = np.tile(peak, (len(each), 1))
     for row, values in zip(rows, each, strict=True):
-        for key, value in values.items():
+        for key, value in (values or {}).items():
             row[matches(model.names, key)] = errors.number(f"The start of {key}", value)
     if start:
         starts.check(model.target, rows)
+    rows[[place for place, values in enumerate(each) if place and values is None]] = np.nan
     return rows

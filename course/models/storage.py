@@ -16,6 +16,7 @@ def save(fit: Fit, path: archive.Location) -> None:
         "model": write_model(fit.model, arrays),
         "chains": write_chains(fit, arrays),
         "notes": fit.notes,
+        "code": fit.code,
     }
     archive.write(path, document, arrays)
 
@@ -25,7 +26,8 @@ def load(path: archive.Location) -> Fit:
     document, arrays = archive.read(path)
     try:
         model = read_model(document["model"], arrays)
-        fit = Fit(**read_chains(document["chains"], arrays), model=model, notes=document["notes"])
+        chains = read_chains(document["chains"], arrays)
+        fit = Fit(**chains, model=model, notes=document["notes"], code=document.get("code", ""))
         _check_meaning(fit, arrays["linear_predictor"])
     except errors.InputError as error:
         raise errors.InputError(f"The model in {path} cannot be rebuilt. {error}") from error

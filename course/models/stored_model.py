@@ -26,6 +26,7 @@ def write_model(model: Model, arrays: Arrays) -> dict[str, Any]:
         "family": model.family.name,
         "trials": model.trials if isinstance(model.trials, str | None) else int(model.trials),
         "fixed": model.fixed,
+        "names": None if model.names == model.roles else model.names,
         "priors": [_write_prior(entry, model.names) for entry in model.priors],
         "columns": columns,
         "index": write_index(model.table.index),
@@ -45,7 +46,7 @@ def read_model(entry: dict[str, Any], arrays: Arrays) -> Model:
     # Every prior is passed as if chosen, so today's rules for defaults have no say.
     stored = {tuple(prior["parameters"]): prior for prior in entry["priors"]}
     given = {names: PRIORS[p["type"]](**p["arguments"]) for names, p in stored.items()}
-    options = {"trials": entry["trials"], "fixed": entry["fixed"]}
+    options = {"trials": entry["trials"], "fixed": entry["fixed"], "names": entry.get("names")}
     model = Model(entry["formula"], table, entry["family"], given, **options)
     model.priors = [
         Assigned(tuple(map(model.names.index, names)), prior, stored[names]["default"])

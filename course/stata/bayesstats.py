@@ -1,0 +1,100 @@
+"""`bayesstats`: summary, ess, grubin and ic."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from course import models
+from course.mcmc import Chains
+from course.stata import layout, quantities, report
+from course.stata.layout import fixed, general
+from course.stata.options import Options
+from course.stata.syntax import Span, Statement
+
+if TYPE_CHECKING:
+    from course.stata.session import Session
+
+
+def heading(title: str, chains: Chains, legend: list[str], *more: tuple[str, str | None]) -> str:
+    count, draws, _ = chains.draws.shape
+    figures = [("Number of chains", str(count))] * (count > 1)
+    figures.append(("MCMC sample size", f"{count * draws:,}"))
+    parts = [layout.side_by_side([title], [*figures, *more]), "\n".join(legend)]
+    return "\n\n".join(filter(None, parts)) + "\n\n"
+
+
+def summary(session: "Session", statement: Statement, words: list[Span]) -> None:
+    display = report.Display.of(Options(statement.options, "hpd clev|el()"))
+    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    top = heading("Posterior summary statistics", chains, legend)
+    session.say(top + report.summary_table(chains, display))
+
+
+def ess(session: "Session", statement: Statement, words: list[Span]) -> None:
+    Options(statement.options, "")
+    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    figures = chains.diagnose()["deck"][["ess", "correlation time", "efficiency"]]
+    rows = [
+        (name, [fixed(size, 2), fixed(time, 2), fixed(efficiency, 4)])
+        for name, (size, time, efficiency) in figures.iterrows()
+    ]
+    top = heading(
+        "Efficiency summaries", chains, legend, *report.efficiencies(chains, "Efficiency: ")
+    )
+    session.say(
+        top + layout.table("", ["ESS", "Corr. time", "Efficiency"], layout.by_equation(rows))
+    )
+
+
+def grubin(session: "Session", statement: Statement, words: list[Span]) -> None:
+    options = Options(statement.options, "sort")
+    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    count, draws, _ = chains.draws.shape
+    if count < 2:
+        raise statement.body.error("Rc compares chains, and there is one. Fit with nchains(4).")
+    rc = chains.diagnose()["deck", "rc"]
+    if "sort" in options:
+        rc = rc.sort_values(ascending=False)
+    lines = [
+        "Gelman-Rubin convergence diagnostic\n",
+        f"Number of chains     = {count:>12}",
+        f"MCMC size, per chain = {draws:>12,}",
+        f"Max Gelman-Rubin Rc  = {general(rc.max()):>12}\n",
+        *legend,
+        layout.table("", ["Rc"], layout.by_equation((k, [general(v)]) for k, v in rc.items())),
+        "Convergence rule: Rc < 1.1",
+    ]
+    session.say("\n".join(lines))
+
+
+def ic(session: "Session", statement: Statement, words: list[Span]) -> None:
+    options = Options(statement.options, "basem|odel() bayesf|actor diconly")
+    options.refuse_together("diconly", "bayesfactor")
+    options.refuse_together("diconly", "basemodel")
+    fits = session.named_fits(statement, words)
+    base = next(iter(fits))
+    if word := options.get("basemodel"):
+        base = word.text
+        if base not in fits:
+            raise word.unknown("model among those listed", fits)
+    with statement.body.blamed():
+        found = models.compare(fits)
+    log_factors = found["log_ml"] - found.loc[base, "log_ml"]
+    log_factors[base] = np.nan
+    columns = {"DIC": found["dic"], "log(ML)": found["log_ml"]}
+    with np.errstate(over="ignore"):
+        columns |= (
+            {"BF": np.exp(log_factors)} if "bayesfactor" in options else {"log(BF)": log_factors}
+        )
+    headings = ["DIC"] if "diconly" in options else list(columns)
+    rows = [(name, [general(columns[h][name]) for h in headings]) for name in fits]
+    session.say("Bayesian information criteria\n\n" + layout.table("", headings, rows))
+    if "diconly" not in options:
+        session.notes += comparison_notes(session, words, found.notes)
+
+
+def comparison_notes(session: "Session", words: list[Span], notes: list[str]) -> list[str]:
+    method = "Marginal likelihood (ML) is computed by bridge sampling."
+    if any(session.stored_estimates(word).defaulted for word in words) and len(words) > 1:
+        notes = ["Bayes factors depend on how wide the priors are, the default ones too.", *notes]
+    return [method, *notes]

@@ -1,0 +1,73 @@
+"""Every command, under its spelling. The part after | may be left off."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from course.stata import bayesgraph, bayesstats, bayestest, catalogue, data_commands, estimation
+from course.stata.estimates import estimates
+from course.stata.regress import regress
+from course.stata.syntax import Span, Statement, expand, pieces
+
+if TYPE_CHECKING:
+    from course.stata.session import Session
+
+Command = Callable[["Session", Statement], None]
+Subcommand = Callable[["Session", Statement, list[Span]], None]
+
+
+def _with_subcommands(table: dict[str, Subcommand]) -> Command:
+    by_name = {spelling.replace("|", ""): run for spelling, run in table.items()}
+
+    def command(session: "Session", statement: Statement) -> None:
+        session.refuse_rows(statement)
+        if not (words := pieces(statement.body)):
+            raise statement.body.error(f"Add one of: {', '.join(by_name)}.")
+        by_name[expand(words[0], "subcommand", table)](session, statement, words[1:])
+
+    return command
+
+
+def _quietly(session: "Session", statement: Statement) -> None:
+    line = statement.name.line
+    rest = line[statement.name.end :].lstrip(": ")
+    if not rest or rest.lower().startswith("qui"):
+        raise statement.name.error("Follow quietly with one command.")
+    with session.quiet():
+        session.execute(rest)
+
+
+COMMANDS: dict[str, Command] = {
+    "bayes": estimation.bayes,
+    "bayesmh": estimation.bayesmh,
+    "bayesgraph": _with_subcommands(dict(bayesgraph.SUBCOMMANDS)),
+    "bayesstats": _with_subcommands(
+        {
+            "summ|ary": bayesstats.summary,
+            "ess": bayesstats.ess,
+            "grub|in": bayesstats.grubin,
+            "ic": bayesstats.ic,
+        }
+    ),
+    "bayestest": _with_subcommands({"int|erval": bayestest.interval, "model": bayestest.model}),
+    "est|imates": estimates,
+    "reg|ress": regress,
+    "clear": data_commands.clear,
+    "g|enerate": data_commands.generate,
+    "qui|etly": _quietly,
+    "replace": data_commands.replace,
+    "se|t": data_commands.set_,
+    "su|mmarize": data_commands.summarize,
+    "sysuse": data_commands.sysuse,
+    "u|se": data_commands.use,
+}
+BY_NAME = {spelling.replace("|", ""): command for spelling, command in COMMANDS.items()}
+
+
+def find(word: Span) -> Command:
+    if word.text not in BY_NAME and any(word.text == entry.name for entry in catalogue.COMMANDS):
+        raise word.error(f"{word.text} works here only with the prefix: bayes: {word.text} ...")
+    return BY_NAME[expand(word, "command", COMMANDS)]
+
+
+def takes_inner(command: Command) -> bool:
+    return command in (estimation.bayes, _quietly)

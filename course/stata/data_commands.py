@@ -1,0 +1,141 @@
+"""Just enough to get data ready: use, sysuse, clear, set, generate, replace and summarize."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from course import datasets, errors, machine
+from course.stata import expressions, layout, terms
+from course.stata.dataset import Dataset, stata_name
+from course.stata.functions import is_text
+from course.stata.options import Options
+from course.stata.syntax import Span, Statement, expand, pieces
+
+if TYPE_CHECKING:
+    from course.stata.session import Session
+
+STORAGE_TYPES = ("byte", "int", "long", "float", "double")
+MOST_NEW_ROWS = 10_000_000
+
+
+def sysuse(session: "Session", statement: Statement) -> None:
+    session.refuse_rows(statement)
+    Options(statement.options, "clear")
+    name = statement.body.text.strip('"').removesuffix(".dta")
+    if name not in datasets.names():
+        raise statement.body.unknown("data set", datasets.names(), name)
+    session.data = Dataset(datasets.load(name))
+    session.say(f"({datasets.describe(name).about})")
+
+
+def use(session: "Session", statement: Statement) -> None:
+    session.refuse_rows(statement)
+    options = Options(statement.options, "clear enc|oding() sheet() decimal() delim|iter()")
+    keywords: dict[str, Any] = {
+        keyword: argument.text.strip('"')
+        for name, keyword in READ_OPTIONS.items()
+        if (argument := options.get(name))
+    }
+    name = statement.body.text.strip('"')
+    if not name or "://" in name:
+        raise statement.body.error('Name a file on this computer, as in use "my data.dta".')
+    with statement.body.blamed():
+        session.data = Dataset(
+            datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
+        )
+    rows, columns = session.data.table.shape
+    session.say(f"({rows:,} observations of {columns:,} variables)")
+    session.note_renamed_columns()
+
+
+READ_OPTIONS = {"encoding": "encoding", "sheet": "sheet", "decimal": "decimal", "delimiter": "sep"}
+
+
+def clear(session: "Session", statement: Statement) -> None:
+    session.refuse_rows(statement)
+    Options(statement.options, "")
+    if statement.body.text not in ("", "all"):
+        raise statement.body.error("Write clear, or clear all to forget the estimates too.")
+    session.data = Dataset()
+    if statement.body.text:
+        session.last, session.stored = None, {}
+
+
+def set_(session: "Session", statement: Statement) -> None:
+    session.refuse_rows(statement)
+    Options(statement.options, "")
+    words = pieces(statement.body)
+    if len(words) != 2:
+        raise statement.body.error("Write set seed #, or set obs #.")
+    setting = expand(words[0], "setting", ["se|ed", "ob|s"])
+    table = session.data.table
+    with words[1].blamed():
+        least = len(table) if setting == "obs" else 0
+        number = errors.whole(setting, expressions.constants(words[1], 1)[0], least)
+        if setting == "seed":
+            return session.set_seed(number)
+        if number > MOST_NEW_ROWS:
+            raise errors.InputError(f"set obs goes up to {MOST_NEW_ROWS:,}.")
+        machine.check_memory("These rows", numbers=number * table.shape[1], remedy="Use fewer.")
+    session.data = Dataset(table.reset_index(drop=True).reindex(range(number)))
+
+
+def generate(session: "Session", statement: Statement) -> None:
+    word, values, rows = _assignment(session, statement)
+    name = stata_name(word.text)
+    if name in [*session.data.names, "_n", "_N", "_pi", "_cons"]:
+        raise word.error(f"{name} is already defined. To change it, use replace.")
+    machine.check_memory(
+        "The data", numbers=session.data.table.size + len(rows), remedy="Use fewer variables."
+    )
+    column = np.where(rows, values, "" if is_text(values) else np.nan)
+    session.data.put(session.data.table.shape[1], name, column)
+    if missing := int(np.count_nonzero(column == "" if is_text(column) else np.isnan(column))):
+        session.say(f"({missing:,} missing value{'s' * (missing > 1)} generated)")
+
+
+def replace(session: "Session", statement: Statement) -> None:
+    word, values, rows = _assignment(session, statement)
+    if (
+        stata_name(word.text) not in session.data.names
+    ):  # an abbreviation could change the wrong one
+        raise word.unknown("variable", session.data.names)
+    position = session.data.find(word)
+    old = session.data.values(position)
+    if is_text(old) != is_text(values):
+        raise word.error("A variable of numbers cannot take text, nor one of text numbers.")
+    new = np.where(rows, values, old)
+    changes = int(np.count_nonzero((new != old) & ~(pd.isna(new) & pd.isna(old))))
+    session.data.put(position, session.data.table.columns[position], new)
+    session.say(f"({changes:,} real change{'s' * (changes != 1)} made)")
+
+
+def _assignment(session: "Session", statement: Statement) -> tuple[Span, np.ndarray, np.ndarray]:
+    Options(statement.options, "")
+    *storage, name, tree = statement.body.parse("assignment").children
+    if storage and storage[0] not in STORAGE_TYPES:
+        raise statement.body.at(storage[0]).unknown("storage type", STORAGE_TYPES)
+    values = session.scope().evaluate(statement.body, tree)
+    if storage and storage[0] in STORAGE_TYPES[:3] and not is_text(values):
+        values = np.trunc(values)
+    return statement.body.at(name), values, session.rows(statement)
+
+
+def summarize(session: "Session", statement: Statement) -> None:
+    Options(statement.options, "")
+    data, rows = session.data, session.rows(statement)
+    listed = terms.read_terms(statement.body, data)
+    if any(len(term) > 1 or term[0].prefix for term in listed):
+        raise statement.body.error("summarize takes plain variables, with no i., c. or #.")
+    names, body = data.names, []
+    for position in [term[0].column for term in listed] or range(len(names)):
+        values = data.values(position)[rows]
+        numbers = pd.Series([] if is_text(values) else values, dtype=float)
+        with np.errstate(all="ignore"):
+            figures = numbers.mean(), numbers.std(), numbers.min(), numbers.max()
+        body.append((names[position], [f"{numbers.count():,}", *map(layout.general, figures)]))
+    if not body:
+        raise statement.name.error("There are no data. Start with sysuse auto, or use FILE.")
+    session.say(layout.table("Variable", ["Obs", "Mean", "Std. dev.", "Min", "Max"], body))

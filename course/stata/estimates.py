@@ -1,0 +1,35 @@
+"""A fit with what its Stata output needs, and the `estimates` command that keeps several."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from course.models import Fit
+from course.stata.options import Options
+from course.stata.specification import Specification
+from course.stata.syntax import Statement, expand, pieces
+
+if TYPE_CHECKING:
+    from course.stata.session import Session
+
+
+@dataclass(frozen=True)
+class Estimates:
+    fit: Fit
+    model: Specification
+    defaulted: list[str]  # parameters under the default priors of bayes:
+    ratio: str | None  # the heading, if coefficients are shown as exp(b)
+
+
+def estimates(session: "Session", statement: Statement) -> None:
+    session.refuse_rows(statement)
+    Options(statement.options, "")
+    words = pieces(statement.body)
+    if len(words) != 2:
+        raise statement.body.error("Write estimates store NAME, or estimates restore NAME.")
+    action, name = words
+    if expand(action, "subcommand", ["sto|re", "res|tore"]) == "restore":
+        session.last = session.stored_estimates(name)
+    elif name.text.isidentifier():
+        session.stored[name.text] = session.estimates(statement)
+    else:
+        raise name.error("A name has letters, digits and _, and does not start with a digit.")

@@ -1,0 +1,44 @@
+"""`%load_ext course` gives `%%bayes`, for a cell of Stata commands, and `%bayes` for one."""
+
+from typing import Any
+
+from course import errors
+from course.stata.dataset import Dataset
+from course.stata.session import Session
+
+
+def load_ipython_extension(shell: Any) -> None:
+    from IPython.core.error import UsageError
+    from IPython.core.magic import no_var_expand
+    from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
+
+    session = Session()
+
+    @no_var_expand  # IPython would otherwise run {var} and $name as Python
+    @magic_arguments("bayes")
+    @argument("table", nargs="?", help="the same as --data")
+    @argument("-d", "--data", help="the name of a DataFrame to use from now on")
+    @argument("-o", "--out", help="a Python name to give the last fit")
+    @argument("--python", action="store_true", help="show the Python call for the last fit")
+    def bayes(line: str, cell: str | None = None) -> None:
+        """Run Stata commands. Data and stored estimates last from cell to cell."""
+        if cell is None:
+            session.run(line)
+            return
+        options = parse_argstring(bayes, line)
+        if name := options.data or options.table:
+            if name not in shell.user_ns:
+                known = [key for key in shell.user_ns if not key.startswith("_")]
+                raise UsageError(f"There is no table named {name}.{errors.suggestion(name, known)}")
+            session.data = Dataset(shell.user_ns[name])
+        if options.out and not options.out.isidentifier():
+            raise UsageError(f"--out needs a Python name, and {options.out!r} is not one.")
+        fit = session.run(cell)
+        if fit is None and (options.out or options.python):
+            raise UsageError("--out and --python need a fit, and there is none yet.")
+        if options.out:
+            shell.user_ns[options.out] = fit
+        if options.python and fit:
+            print(fit.code)
+
+    shell.register_magic_function(bayes, magic_kind="line_cell")

@@ -1,0 +1,47 @@
+"""References to parameters, such as {mpg:weight _cons}, {mpg:} and {var}."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from course.stata.syntax import Span, pieces
+
+
+def resolve(reference: Span, names: Sequence[str]) -> list[str]:
+    """The parameters in one pair of braces."""
+    if not reference.text.startswith("{"):
+        raise reference.error("A parameter goes in braces, such as {var} or {mpg:weight}.")
+    equation, colon, listed = reference.inside.text.rpartition(":")
+    prefix = equation.strip() + colon
+    members = [name for name in names if name.startswith(prefix)]
+    if not listed.strip() and colon and members:
+        return members
+    found = []
+    for term in listed.split() or [""]:
+        matching = [name for name in members if _is(name.removeprefix(prefix), term)]
+        if not matching:
+            raise reference.unknown("parameter", map(braced, names), braced(prefix + term))
+        found += matching
+    return found
+
+
+def resolve_all(span: Span, names: Sequence[str]) -> list[str]:
+    return [name for reference in pieces(span) for name in resolve(reference, names)]
+
+
+def _is(name: str, typed: str) -> bool:
+    """i.race stands for 2.race and 3.race; and an equation's name may be left off."""
+    term = name.partition(":")[2] or name
+    return typed in (name, term, re.sub(r"(^|#)(?!c\.)[^.#]+\.", r"\1i.", term))
+
+
+def braced(name: str) -> str:
+    return f"{{{name}}}"
+
+
+def written(names: Iterable[str]) -> str:
+    """Parameters as Stata lists them: {mpg:weight _cons} {var}."""
+    groups = []
+    for equation, members in groupby(names, lambda name: name[: name.find(":") + 1]):
+        groups.append(braced(equation + " ".join(name.removeprefix(equation) for name in members)))
+    return " ".join(groups)

@@ -1,0 +1,157 @@
+"""What lasts from one command to the next: the data, the estimates and the random numbers."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from course.models import Fit
+from course.stata import commands, layout, source, syntax
+from course.stata.dataset import Dataset
+from course.stata.estimates import Estimates
+from course.stata.expressions import Scope
+from course.stata.syntax import CommandError, Span, Statement
+
+
+def run(text: str, data: Any = None) -> Fit | None:
+    """Run Stata commands on `data`, and print their output. Returns the last `Fit`, if any."""
+    return Session(data).run(text)
+
+
+class Session:
+    """Runs commands, and keeps their data and stored estimates from one `run` to the next."""
+
+    def __init__(self, data: Any = None) -> None:
+        self.data = Dataset(data)
+        self.last: Estimates | None = None
+        self.stored: dict[str, Estimates] = {}
+        self.figures: list[Any] = []  # those of the latest `run`
+        self.notes: list[str] = []  # to print when the current command ends
+        self._rng = np.random.default_rng()
+        self._next_seed: int | None = None
+        self._is_quiet = False
+
+    @property
+    def fit(self) -> Fit | None:
+        return self.last.fit if self.last else None
+
+    def run(self, text: str) -> Fit | None:
+        lines = source.command_lines(text)
+        typed = [line for line, unprompted in lines if not unprompted or _is_command(line)]
+        for line in typed:  # a slip in the last line should not cost the wait for the first
+            _read(line)
+        self.figures = []
+        for line in typed:
+            if len(typed) > 1:
+                self.say(f". {' '.join(line.split())}")
+            self.execute(line)
+        ran = set(typed)
+        if skipped := [line for line, _ in lines if line not in ran]:
+            self.say(
+                layout.note(
+                    f"{len(skipped)} line(s) with no prompt were taken for a log's output and not "
+                    f"run. The first is: {skipped[0][:60]}"
+                )
+            )
+        return self.fit
+
+    def execute(self, line: str) -> None:
+        command, statement = _read(line)
+        self.notes.clear()
+        with Span(line, 0, len(line)).blamed():
+            command(self, statement)
+        if self.notes:
+            self.say("\n".join(map(layout.note, dict.fromkeys(self.notes))))
+            self.notes.clear()
+
+    def say(self, text: str) -> None:
+        if text and not self._is_quiet:
+            print(text, end="\n\n")
+
+    def show(self, figure: Any) -> None:
+        self.figures.append(figure)
+        if "ipykernel" in sys.modules:
+            from IPython.display import display
+
+            display(figure)
+        else:
+            self.say("(A graph needs a notebook to show it. A Session keeps it in its .figures.)")
+
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        self._is_quiet = True
+        try:
+            yield
+        finally:
+            self._is_quiet = False
+
+    def set_seed(self, seed: int) -> None:
+        self._rng, self._next_seed = np.random.default_rng(seed), seed
+
+    def take_seed(self) -> int:
+        """The first fit after `set seed 14` is `course.fit(..., seed=14)`. Later ones follow on."""
+        seed, self._next_seed = self._next_seed, None
+        return int(self._rng.integers(2**32)) if seed is None else seed
+
+    def scope(self) -> Scope:
+        return self.data.scope(self._rng, self.notes)
+
+    def rows(self, statement: Statement) -> np.ndarray:
+        return self.data.chosen_rows(statement, self.scope())
+
+    def refuse_rows(self, statement: Statement) -> None:
+        if place := statement.condition or statement.rows:
+            raise place.error(f"{statement.name.text} takes no if or in here.")
+
+    def note_renamed_columns(self) -> None:
+        pairs = zip(self.data.table.columns, self.data.names, strict=True)
+        if renamed := [f"{label!r} is {name}" for label, name in pairs if label != name]:
+            self.notes.append(
+                f"In commands, {', '.join(renamed[:10])}{', ...' * (len(renamed) > 10)}."
+            )
+
+    def estimates(self, statement: Statement) -> Estimates:
+        if self.last is None:
+            raise statement.name.error("There is no Bayesian fit yet. Run bayesmh or bayes: first.")
+        return self.last
+
+    def stored_estimates(self, name: Span) -> Estimates:
+        if name.text == "." and self.last:
+            return self.last
+        if not self.stored:
+            raise name.error("Nothing is stored yet. After a fit, write estimates store NAME.")
+        if name.text not in self.stored:
+            raise name.unknown("stored estimates", self.stored)
+        return self.stored[name.text]
+
+    def named_fits(self, statement: Statement, names: list[Span]) -> dict[str, Fit]:
+        if not names:
+            return {"Active": self.estimates(statement).fit}
+        fits = {name.text: self.stored_estimates(name).fit for name in names}
+        if len(fits) < len(names):
+            raise statement.body.error("A model is named twice.")
+        return {"Active" if name == "." else name: fit for name, fit in fits.items()}
+
+
+def _first_word(line: str) -> Span:
+    return Span(line, 0, max(len(re.split(r"[\s,:(]", line, maxsplit=1)[0]), 1))
+
+
+def _is_command(line: str) -> bool:
+    """Output such as "Bayesian linear regression" or "generate = 3" must not pass for one."""
+    try:
+        _read(line)
+    except CommandError:
+        return False
+    return line[0].islower() and not re.search(r"\s[|~]\s|\|$", line.partition(" if ")[0])
+
+
+def _read(line: str) -> tuple[commands.Command, Statement]:
+    command = commands.find(_first_word(line))
+    statement = syntax.statement(line)
+    if statement.inner and not commands.takes_inner(command):
+        raise statement.inner.name.error("Only bayes and quietly go before a colon.")
+    return command, statement

@@ -1,0 +1,169 @@
+"""Parse a command with `grammar.lark`, keeping each part's place so that errors can point at it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import lark
+
+from course import errors
+from course.stata.layout import width
+
+RULES = ["statement", "options", "clause", "prior", "pieces", "varlist"]
+RULES += ["expressions", "assignment", "labelled"]
+MOST_CHARACTERS = 20_000
+SHOWN = 60  # characters on each side of an error
+
+
+class CommandError(errors.InputError):
+    """A command cannot be run. The message shows the place."""
+
+    def _render_traceback_(self) -> list[str]:
+        """For IPython: our own call stack would tell a Stata user nothing."""
+        return str(self).splitlines()
+
+
+@dataclass(frozen=True)
+class Span:
+    """A part of a command line."""
+
+    line: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.line[self.start : self.end].strip()
+
+    @property
+    def inside(self) -> "Span":
+        """Without its brackets, braces or quotes."""
+        return Span(self.line, self.start + 1, self.end - 1)
+
+    def at(self, node: Any) -> "Span":
+        """The place of a token or tree that was parsed from this line."""
+        place = node if isinstance(node, lark.Token) else node.meta
+        if getattr(place, "empty", False):
+            return Span(self.line, self.end, self.end)
+        return Span(self.line, place.start_pos, place.end_pos)
+
+    def error(self, message: str) -> CommandError:
+        first, last = max(self.start - SHOWN, 0), min(self.end, self.start + SHOWN)
+        before = "..." * (first > 0) + self.line[first : self.start]
+        after = self.line[self.start : last + SHOWN] + "..." * (last + SHOWN < len(self.line))
+        marks = " " * width(before) + "^" * max(width(self.line[self.start : last]), 1)
+        return CommandError(f"{message}\n    {before}{after}\n    {marks}")
+
+    def unknown(self, kind: str, choices: Iterable[str], word: str | None = None) -> CommandError:
+        word, choices = self.text if word is None else word, list(choices)
+        hint = errors.suggestion(word, choices)
+        if not hint and choices:
+            hint = f" Choose from: {', '.join(choices[:40])}{', ...' * (len(choices) > 40)}."
+        return self.error(f"Unknown {kind}: {errors.brief(word)}.{hint}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Point the library's own complaints at this place."""
+        try:
+            yield
+        except CommandError:
+            raise
+        except (errors.InputError, errors.UndefinedError) as error:
+            raise self.error(str(error)) from error
+
+    def parse(self, rule: str) -> Any:
+        try:
+            # The padding makes positions count from the start of the whole line.
+            return _parser().parse(" " * self.start + self.line[self.start : self.end], start=rule)
+        except lark.UnexpectedInput as error:
+            token = getattr(error, "token", None)
+            if token is not None and token.type == "$END":
+                place = Span(self.line, self.end, self.end)
+                raise place.error("Something is missing here: a value, or a closing ).") from None
+            start = error.pos_in_stream or 0
+            place = Span(self.line, start, start + len(token or " "))
+            raise place.error(f"{errors.brief(place.text)} makes no sense here.") from None
+
+
+@dataclass(frozen=True)
+class Option:
+    name: Span
+    argument: Span | None  # what stands between its brackets
+
+    @classmethod
+    def of(cls, line: Span, tree: Any) -> "Option":
+        name, *group = tree.children
+        return cls(line.at(name), line.at(group[0]).inside if group else None)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """name body [if condition] [in rows] [, options] [: inner]"""
+
+    name: Span
+    body: Span
+    condition: Span | None
+    rows: Span | None
+    options: list[Option]
+    inner: "Statement | None"
+
+
+def statement(line: str) -> Statement:
+    whole = Span(line, 0, len(line))
+    if len(line) > MOST_CHARACTERS:
+        raise whole.error(f"A command can have at most {MOST_CHARACTERS:,} characters.")
+    if line.count(":") - line.count("{") > 50:
+        raise whole.error("This command has too many colons to be read.")
+    return _statement(whole, whole.parse("statement"))
+
+
+def _statement(line: Span, tree: Any) -> Statement:
+    word, body, *parts = tree.children
+    name = line.at(word)
+
+    def after_keyword(rule: str) -> Span | None:
+        found = [line.at(part) for part in parts if part.data == rule]
+        if len(found) > 1:
+            raise found[1].error(f"Use {found[1].text[:2]} only once. Join conditions with &.")
+        return Span(line.line, found[0].start + 2, found[0].end) if found else None
+
+    inner = [_statement(line, part) for part in parts if part.data == "statement"]
+    return Statement(
+        name,
+        line.at(body) if body.children else Span(line.line, name.end, name.end),
+        after_keyword("condition"),
+        after_keyword("rows"),
+        [Option.of(line, part) for part in parts if part.data == "option"],
+        inner[0] if inner else None,
+    )
+
+
+def pieces(span: Span) -> list[Span]:
+    """The words, parameters and bracketed groups in `span`."""
+    return [span.at(piece) for piece in span.parse("pieces").children]
+
+
+def clause(span: Span) -> tuple[Span, list[Option]]:
+    """What stands before the comma, and the options after it."""
+    body, *options = span.parse("clause").children
+    return span.at(body), [Option.of(span, option) for option in options]
+
+
+def expand(word: Span, kind: str, spellings: Iterable[str]) -> str:
+    """The name that `word` abbreviates. In a spelling, the part after | may be left off."""
+    typed, names = word.text.lower(), []
+    for spelling in spellings:
+        shortest, name = spelling.partition("|")[0], spelling.replace("|", "")
+        if typed.startswith(shortest) and name.startswith(typed):
+            return name
+        names.append(name)
+    raise word.unknown(kind, names)
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark.open(
+        "grammar.lark", rel_to=__file__, parser="lalr", start=RULES, propagate_positions=True
+    )
