@@ -1,4 +1,10 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
 from course import datasets
 
@@ -27,3 +33,33 @@ def test_changing_a_loaded_table_does_not_change_the_next_one():
 def test_a_misspelt_name_gets_the_nearest_one():
     with pytest.raises(ValueError, match="Did you mean 'birthwt'"):
         datasets.load("BirthWeight")
+
+
+def test_blood_pressure_holds_complete_rows_of_adults():
+    adults = datasets.load("blood_pressure")
+    assert adults.dropna().shape == (4600, 4)
+    assert (adults.age.min(), adults.age.max(), set(adults.sex)) == (20, 80, {0, 1})
+    assert adults.sbp.mean() == pytest.approx(126.544348)
+
+
+def test_the_synthetic_wages_are_plausible_and_come_from_their_script():
+    wages = datasets.load("wage_synthetic")
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "make_synthetic_wages.py"))
+    pd.testing.assert_frame_equal(wages, script["synthetic_wages"](), check_dtype=False)
+    assert wages.wage.between(1, 100).all()
+    assert wages.age.isin(range(18, 56)).all()
+    assert "synthetic" in datasets.describe("wage_synthetic").about
+
+
+def test_the_synthetic_wages_give_the_gibbs_table_of_deck_2():
+    """The deck's priors are nearly flat, so least squares gives the posterior's moments."""
+    wages = datasets.load("wage_synthetic")
+    line, n = stats.linregress(wages.age, wages.wage), len(wages)
+    sse = ((wages.wage - line.intercept - line.slope * wages.age) ** 2).sum()
+    assert (n, wages.age.mean(), n * wages.age.var(ddof=0), sse) == pytest.approx(
+        (488, 28.657, 24307.4, 43969.4), rel=1e-4
+    )
+    means = np.array([line.slope, line.intercept, sse / (n - 4)])
+    deck, mcse = [0.3999669, 6.012074, 90.84221], [0.000611, 0.018042, 0.059395]
+    assert (abs(means - deck) < mcse).all()
+    assert (line.stderr, line.intercept_stderr) == pytest.approx((0.0611328, 1.804246), rel=0.005)
