@@ -1,0 +1,145 @@
+"""Open a user's file and hand it to the reader of its format."""
+
+import os
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from course import errors
+from course.datasets import limits
+from course.datasets.delimited import read_delimited
+from course.datasets.dta import read_dta
+from course.datasets.workbook import read_workbook
+from course.errors import InputError, brief
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+
+TEXT = (read_delimited, ("encoding", "sep", "decimal", "header"))
+FORMATS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    ".csv": TEXT,
+    ".tsv": TEXT,
+    ".txt": TEXT,
+    ".xlsx": (read_workbook, ("sheet", "decimal", "header")),
+    ".dta": (read_dta, ("encoding",)),
+}
+
+
+def read(
+    source: Source,
+    *,
+    encoding: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    thousands: str | None = None,
+    sheet: str | int | None = None,
+    header: int | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """Read a .csv, .tsv, .txt, .xlsx or .dta file of up to 250 MB.
+
+    Where the file could mean two things, the error names the argument that settles it.
+
+    Args:
+        source: A path, or bytes or a binary file together with `name`.
+        encoding: UTF-8 unless given: "cp1252", "cp932", "utf-16", ...
+        sep: The character between the cells of a text file.
+        decimal: "." or ",".
+        thousands: "." or ",", which makes the other one the decimal mark.
+        sheet: A sheet's name, or its position counted from 1.
+        header: The line that holds the column names, counted from 1; False if none does.
+        name: The file's name, whose ending tells its format.
+    """
+    options = {
+        "encoding": encoding,
+        "sep": sep,
+        "decimal": _decimal_mark(decimal, thousands),
+        "sheet": sheet,
+        "header": _header_line(header),
+    }
+    name = _file_name(source, name)
+    suffix = Path(name).suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(
+            f"Cannot read {name!r}: the name must end in one of {', '.join(FORMATS)}. "
+            "Open it in its own program and save it as .xlsx or .csv."
+        )
+    reader, accepted = FORMATS[suffix]
+    for option, value in options.items():
+        # A workbook states its own encoding, so an upload form may pass one for any file.
+        if value is not None and option not in (*accepted, "encoding"):
+            given = "thousands" if option == "decimal" and decimal is None else option
+            raise InputError(f"{given}= does not apply to a {suffix} file. Leave it out.")
+    try:
+        return reader(_content(source), **{option: options[option] for option in accepted})
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _decimal_mark(decimal: str | None, thousands: str | None) -> str | None:
+    if decimal is not None:
+        errors.one_of("decimal", decimal, ".,")
+    if thousands is None:
+        return decimal
+    if errors.one_of("thousands", thousands, "., '") == decimal:
+        raise InputError(f"decimal and thousands are both {decimal!r}. They must differ.")
+    return decimal or {".": ",", ",": "."}.get(thousands)
+
+
+def _header_line(header: int | None) -> int | None:
+    """The header's line number, where 0 stands for no header."""
+    if header is None:
+        return None
+    if header is False:
+        return 0
+    if errors.whole("header", header) == 0:
+        raise InputError(
+            "header counts lines from 1, but it is 0. Give header=1 for the first line, "
+            "or header=False if the columns have no names."
+        )
+    return int(header)
+
+
+def _file_name(source: Source, name: str | None) -> str:
+    if isinstance(source, str | os.PathLike):
+        if "://" in str(source):
+            raise InputError(f"{brief(source)} is a web address. Download the file, then read it.")
+        if os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
+            raise InputError(f"{str(source)!r} is a folder. Name a file inside it.")
+        return str(name or Path(source).name)
+    if not isinstance(source, bytes | bytearray | memoryview) and not hasattr(source, "read"):
+        raise InputError(f"source must be a path, bytes or a file, but it is {brief(source)}.")
+    name = name or getattr(source, "name", None)
+    if not isinstance(name, str):
+        raise InputError('Give the name of the file too, as in name="my data.csv".')
+    return name
+
+
+def _content(source: Source) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        return _file_content(Path(os.path.expanduser(source)))  # noqa: PTH111 (keeps "~$a.xlsx")
+    if isinstance(source, bytes | bytearray | memoryview):
+        content = source
+    elif isinstance(source.read(0), str):
+        raise InputError('The file is open as text. Open it with mode "rb", or give its path.')
+    else:
+        content = source.read(limits.MAX_BYTES + 1)
+    limits.check_bytes(len(content))
+    return bytes(content)
+
+
+def _file_content(path: Path) -> bytes:
+    try:
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            return _content(file)
+    except FileNotFoundError:
+        neighbours = [neighbour.name for neighbour in path.parent.glob("*.*")]
+        raise InputError(
+            f"There is no such file in {path.absolute().parent}."
+            f"{errors.suggestion(path.name, neighbours)}"
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"The file cannot be opened ({error.strerror}). If Excel has it open, close it there."
+        ) from None

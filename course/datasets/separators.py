@@ -1,0 +1,59 @@
+"""Which character stands between the cells of a text file."""
+
+import re
+
+from course.datasets import cells
+from course.errors import InputError, brief
+
+# On a tie the earlier wins: commas also occur inside numbers and sentences.
+SEPARATORS = "\t;|,"
+QUOTED = re.compile(r'"[^"]*"')
+ONE_COLUMN = "\x1f"  # A separator that no table holds.
+
+
+def checked(sep: str) -> str:
+    sep = "\t" if sep in ("\\t", "tab") else sep
+    if not isinstance(sep, str) or len(sep) != 1 or not sep.isascii() or sep in '"\r\n\0':
+        raise InputError(f'sep must be one character, such as ";", but it is {brief(sep)}.')
+    return sep
+
+
+def find(head: str, decimal: str | None, header: int | None) -> str:
+    """The separator that occurs on most lines, outside quotes."""
+    lines = [line for line in QUOTED.sub("x", head).split("\n") if line.strip()]
+    counts = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
+    if not lines:
+        return ONE_COLUMN
+    sep = max(counts, key=counts.__getitem__)
+    if counts[sep] < len(lines) and _is_aligned_by_spaces(lines):
+        return " "
+    if not any(sep in line for line in lines[len(lines) // 2 :]) and sep not in lines[0]:
+        return ONE_COLUMN
+    if sep == "," and _is_one_column(lines, decimal, header):
+        return ONE_COLUMN
+    return sep
+
+
+def _is_aligned_by_spaces(lines: list[str]) -> bool:
+    widths = {len(line.split()) for line in lines}
+    if len(lines) < 2 or len(widths) > 1 or widths == {1} or cells.number(lines[-1]):
+        return False
+    return all(any(cells.number(word) for word in line.split()) for line in lines[1:])
+
+
+def _is_one_column(lines: list[str], decimal: str | None, header: int | None) -> bool:
+    """Whether the commas belong to numbers, as when Spanish Excel saves a single column."""
+    start = next((i for i, line in enumerate(lines) if cells.number(line)), None)
+    if start is None:
+        return False
+    with_commas = [line for line in lines[start:] if "," in line]
+    if not all(cells.number(line) for line in with_commas):
+        return False
+    if decimal == "," or (start > 0 and "," not in lines[start - 1]):
+        return True
+    if start == 0 and with_commas and not header:
+        raise InputError(
+            f"The first line, {brief(lines[0])}, has no column names, and {brief(with_commas[0])} "
+            'could be one number or two. Give decimal="," for one, or sep="," for two.'
+        )
+    return not with_commas

@@ -1,0 +1,123 @@
+"""Read one sheet of an .xlsx workbook."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pandas as pd
+
+from course import errors
+from course.datasets import columns, layout, limits
+from course.errors import InputError, brief
+
+EXCEL_ROWS = 1_048_576
+
+
+def read_workbook(
+    content: bytes, sheet: str | int | None, decimal: str | None, header: int | None
+) -> pd.DataFrame:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check_bytes(unpacked, "Unpacked, the workbook")
+        # openpyxl warns of styles and extensions that it skips. Neither bears on the values.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            rows = _sheet_rows(content, sheet)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # A damaged file fails in any of openpyxl's layers.
+        raise InputError(
+            f"This is not a workbook that can be read ({brief(error)}). It may be damaged, "
+            "have a password or be an old .xls. Open it in Excel and save it as .xlsx."
+        ) from None
+    above, names = layout.header_line(rows, header)
+    filled = {line: row for line, row in enumerate(rows, 1) if line > above and row}
+    grid = pd.DataFrame(list(filled.values()), index=list(filled), dtype=object)
+    for place in range(grid.shape[1], len(names)):
+        grid[place] = None
+    return columns.build_table(grid, names, decimal)
+
+
+def _open(content: bytes, *, data_only: bool) -> Any:
+    import openpyxl  # Slow to import, and most lessons never need it.
+
+    return closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only))
+
+
+def _sheet_rows(content: bytes, sheet: str | int | None) -> list[list[Any]]:
+    with _open(content, data_only=False) as book:
+        chosen = _choose(book.worksheets, sheet)
+        rows, formulas = [], {}
+        for line, row in enumerate(_rows(chosen)):
+            rows.append([_value(cell.value) for cell in row])
+            if places := [place for place, cell in enumerate(row) if cell.data_type == "f"]:
+                formulas[line] = places
+    if formulas:
+        with _open(content, data_only=True) as book:
+            for line, row in enumerate(_rows(book[chosen.title])):
+                for place in formulas.get(line, []):
+                    rows[line][place] = _result(row[place])
+    for row in rows:
+        while row and not str(row[-1]).strip():
+            row.pop()
+    limits.check_shape(len(rows), max(map(len, rows), default=0))
+    return rows
+
+
+def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
+    sheet.reset_dimensions()  # Some programs state too small a range, which would lose rows.
+    count = 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        count += len(row)
+        if count > limits.MAX_SHEET_CELLS or line > EXCEL_ROWS:
+            raise InputError(
+                f"The sheet {sheet.title!r} is past the limit of {limits.MAX_SHEET_CELLS:,} "
+                f"cells in {EXCEL_ROWS:,} rows. Save it as .csv."
+            )
+        yield row
+
+
+def _value(value: Any) -> Any:
+    """Numbers stay numbers. Dates and truth values are spelled as in a text file."""
+    if value is None:
+        return ""
+    return value if type(value) in (int, float) else str(value)
+
+
+def _result(cell: Any) -> Any:
+    if cell.value is None and cell.data_type == "n":
+        raise InputError(
+            f"The formula in cell {cell.coordinate} has no stored result. "
+            "Open the workbook in Excel and save it again."
+        )
+    return _value(cell.value)
+
+
+def _choose(sheets: list[Any], wanted: str | int | None) -> Any:
+    by_title = {sheet.title: sheet for sheet in sheets}
+    if isinstance(wanted, str):
+        by_folded = {title.strip().casefold(): title for title in by_title}
+        title = wanted if wanted in by_title else by_folded.get(wanted.strip().casefold(), wanted)
+        return by_title[errors.one_of("sheet", title, by_title)]
+    if wanted is not None:
+        position = errors.whole("sheet", wanted, minimum=1)
+        if position > len(sheets):
+            raise InputError(f"sheet is {position}, but the workbook has only {len(sheets)}.")
+        return sheets[position - 1]
+    filled = [sheet for sheet in sheets if _has_data(sheet)]
+    visible = [sheet for sheet in filled if sheet.sheet_state == "visible"] or filled or sheets[:1]
+    if len(visible) > 1:
+        titles = ", ".join(repr(sheet.title) for sheet in visible)
+        raise InputError(
+            f"Several sheets hold data: {titles}. Choose one, as in sheet={visible[0].title!r}."
+        )
+    return visible[0]
+
+
+def _has_data(sheet: Any) -> bool:
+    """A header and a row at least: a sheet with one line of notes is no table."""
+    filled = (row for row in _rows(sheet) if any(cell.value is not None for cell in row))
+    return next(filled, None) is not None and next(filled, None) is not None
