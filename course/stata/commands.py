@@ -1,5 +1,6 @@
 """Every command, under its spelling. The part after | may be left off."""
 
+import difflib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -61,12 +62,25 @@ COMMANDS: dict[str, Command] = {
     "u|se": data_commands.use,
 }
 BY_NAME = {spelling.replace("|", ""): command for spelling, command in COMMANDS.items()}
+# Common commands that change the data. To pass one over as a log's output would change the answer.
+UNSUPPORTED = ("drop", "keep", "egen", "recode", "rename", "encode", "sort", "merge", "import")
 
 
 def find(word: Span) -> Command:
+    if word.text in UNSUPPORTED:
+        raise word.error(
+            f"{word.text} is not supported. Choose rows with if, or prepare the data in pandas."
+        )
     if word.text not in BY_NAME and any(word.text == entry.name for entry in catalogue.COMMANDS):
         raise word.error(f"{word.text} works here only with the prefix: bayes: {word.text} ...")
     return BY_NAME[expand(word, "command", COMMANDS)]
+
+
+def resembles_one(word: str) -> bool:
+    names = [*BY_NAME, *(entry.name for entry in catalogue.COMMANDS)]
+    if word in UNSUPPORTED or any(name.startswith(word) for name in BY_NAME):
+        return True
+    return bool(difflib.get_close_matches(word[:50], names, cutoff=0.8))
 
 
 def takes_inner(command: Command) -> bool:

@@ -1,5 +1,6 @@
 """Just enough to get data ready: use, sysuse, clear, set, generate, replace and summarize."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from course import datasets, errors, machine
-from course.stata import expressions, layout, terms
-from course.stata.dataset import Dataset, stata_name
+from course.stata import expressions, layout, varlist
+from course.stata.dataset import RESERVED, Dataset, stata_name
 from course.stata.functions import is_text
 from course.stata.options import Options
 from course.stata.syntax import Span, Statement, expand, pieces
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 STORAGE_TYPES = ("byte", "int", "long", "float", "double")
 MOST_NEW_ROWS = 10_000_000
+# For each keyword of datasets.read, the option of `use`.
+READ_OPTIONS = {name: name for name in ("encoding", "decimal", "thousands", "sheet", "header")}
+READ_OPTIONS["sep"] = "delimiter"
 
 
 def sysuse(session: "Session", statement: Statement) -> None:
@@ -32,25 +36,41 @@ def sysuse(session: "Session", statement: Statement) -> None:
 
 def use(session: "Session", statement: Statement) -> None:
     session.refuse_rows(statement)
-    options = Options(statement.options, "clear enc|oding() sheet() decimal() delim|iter()")
-    keywords: dict[str, Any] = {
-        keyword: argument.text.strip('"')
-        for name, keyword in READ_OPTIONS.items()
-        if (argument := options.get(name))
-    }
+    keywords = _read_keywords(statement)
     name = statement.body.text.strip('"')
     if not name or "://" in name:
         raise statement.body.error('Name a file on this computer, as in use "my data.dta".')
-    with statement.body.blamed():
-        session.data = Dataset(
-            datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
-        )
-    rows, columns = session.data.table.shape
+    try:
+        table = datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
+    except (errors.InputError, OSError) as error:
+        raise statement.body.error(_with_stata_options(str(error))) from error
+    session.data = Dataset(table)
+    rows, columns = table.shape
     session.say(f"({rows:,} observations of {columns:,} variables)")
     session.note_renamed_columns()
 
 
-READ_OPTIONS = {"encoding": "encoding", "sheet": "sheet", "decimal": "decimal", "delimiter": "sep"}
+def _read_keywords(statement: Statement) -> dict[str, Any]:
+    allowed = "clear enc|oding() delim|iter() decimal() thousands() sheet() header()"
+    options = Options(statement.options, allowed)
+    keywords: dict[str, Any] = {}
+    for keyword, name in READ_OPTIONS.items():
+        if argument := options.get(name):
+            is_number = name in ("sheet", "header") and argument.text.isdecimal()
+            keywords[keyword] = options.whole(name, 0, 0) if is_number else argument.text.strip('"')
+    if keywords.get("sep") in ("tab", r"\t"):
+        keywords["sep"] = "\t"
+    return keywords
+
+
+def _with_stata_options(message: str) -> str:
+    """The reader's advice, encoding="cp932", becomes encoding("cp932")."""
+    keyword = rf"""\b({"|".join(READ_OPTIONS)})=("[^"]*"|'[^']*'|\w*)"""
+
+    def option(found: re.Match[str]) -> str:
+        return READ_OPTIONS[found[1]] + "(" + found[2].replace("'", '"') + ")"
+
+    return re.sub(keyword, option, message)
 
 
 def clear(session: "Session", statement: Statement) -> None:
@@ -67,6 +87,8 @@ def set_(session: "Session", statement: Statement) -> None:
     session.refuse_rows(statement)
     Options(statement.options, "")
     words = pieces(statement.body)
+    if [word.text for word in words] == ["more", "off"]:
+        return  # it heads many do-files, and our output never pauses
     if len(words) != 2:
         raise statement.body.error("Write set seed #, or set obs #.")
     setting = expand(words[0], "setting", ["se|ed", "ob|s"])
@@ -75,32 +97,34 @@ def set_(session: "Session", statement: Statement) -> None:
         least = len(table) if setting == "obs" else 0
         number = errors.whole(setting, expressions.constants(words[1], 1)[0], least)
         if setting == "seed":
-            return session.set_seed(number)
+            session.set_seed(number)
+            return
         if number > MOST_NEW_ROWS:
             raise errors.InputError(f"set obs goes up to {MOST_NEW_ROWS:,}.")
         machine.check_memory("These rows", numbers=number * table.shape[1], remedy="Use fewer.")
-    session.data = Dataset(table.reset_index(drop=True).reindex(range(number)))
+    session.data.table = table.reset_index(drop=True).reindex(range(number))
 
 
 def generate(session: "Session", statement: Statement) -> None:
     word, values, rows = _assignment(session, statement)
     name = stata_name(word.text)
-    if name in [*session.data.names, "_n", "_N", "_pi", "_cons"]:
+    if name in RESERVED:
+        raise word.error(f"Stata keeps the name {name} for itself. Choose another.")
+    if name in session.data.names:
         raise word.error(f"{name} is already defined. To change it, use replace.")
     machine.check_memory(
         "The data", numbers=session.data.table.size + len(rows), remedy="Use fewer variables."
     )
     column = np.where(rows, values, "" if is_text(values) else np.nan)
-    session.data.put(session.data.table.shape[1], name, column)
+    session.data.add(name, column)
     if missing := int(np.count_nonzero(column == "" if is_text(column) else np.isnan(column))):
         session.say(f"({missing:,} missing value{'s' * (missing > 1)} generated)")
 
 
 def replace(session: "Session", statement: Statement) -> None:
     word, values, rows = _assignment(session, statement)
-    if (
-        stata_name(word.text) not in session.data.names
-    ):  # an abbreviation could change the wrong one
+    # An abbreviation could change the wrong variable.
+    if stata_name(word.text) not in session.data.names:
         raise word.unknown("variable", session.data.names)
     position = session.data.find(word)
     old = session.data.values(position)
@@ -108,14 +132,14 @@ def replace(session: "Session", statement: Statement) -> None:
         raise word.error("A variable of numbers cannot take text, nor one of text numbers.")
     new = np.where(rows, values, old)
     changes = int(np.count_nonzero((new != old) & ~(pd.isna(new) & pd.isna(old))))
-    session.data.put(position, session.data.table.columns[position], new)
+    session.data.table.isetitem(position, new)
     session.say(f"({changes:,} real change{'s' * (changes != 1)} made)")
 
 
 def _assignment(session: "Session", statement: Statement) -> tuple[Span, np.ndarray, np.ndarray]:
     Options(statement.options, "")
     *storage, name, tree = statement.body.parse("assignment").children
-    if storage and storage[0] not in STORAGE_TYPES:
+    if storage and storage[0] not in STORAGE_TYPES and not re.fullmatch(r"str\d*", storage[0]):
         raise statement.body.at(storage[0]).unknown("storage type", STORAGE_TYPES)
     values = session.scope().evaluate(statement.body, tree)
     if storage and storage[0] in STORAGE_TYPES[:3] and not is_text(values):
@@ -126,7 +150,7 @@ def _assignment(session: "Session", statement: Statement) -> tuple[Span, np.ndar
 def summarize(session: "Session", statement: Statement) -> None:
     Options(statement.options, "")
     data, rows = session.data, session.rows(statement)
-    listed = terms.read_terms(statement.body, data)
+    listed = varlist.read_terms(statement.body, data)
     if any(len(term) > 1 or term[0].prefix for term in listed):
         raise statement.body.error("summarize takes plain variables, with no i., c. or #.")
     names, body = data.names, []

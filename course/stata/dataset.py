@@ -3,6 +3,8 @@
 import fnmatch
 import re
 import unicodedata
+from collections import Counter
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,40 +15,54 @@ from course.stata.expressions import Scope
 from course.stata.functions import is_text
 from course.stata.syntax import Span, Statement
 
+RESERVED = ("_n", "_N", "_pi", "_cons", "if", "in")
+
 
 def stata_name(label: Any) -> str:
     """How a column is typed in a command: "peso (kg)" is peso_kg."""
-    text = unicodedata.normalize("NFKC", str(label))
-    if text.isidentifier():
-        return text
-    name = re.sub(r"\W+", "_", text).strip("_")
-    return name if name.isidentifier() else f"_{name}"
+    name = unicodedata.normalize("NFKC", str(label))
+    if re.search(r"\W", name):
+        name = re.sub(r"\W+", "_", name).strip("_")
+    return name if re.match(r"[^\W\d]", name) else f"_{name}"
+
+
+def _distinct_names(labels: list[Any]) -> list[str]:
+    """Columns that would be typed alike are numbered. One that needed no change keeps its name."""
+    names = [stata_name(label) for label in labels]
+    uses, label_uses = Counter([*names, *RESERVED]), Counter([*labels, *RESERVED])
+    taken = set(uses)
+    for j, (label, name) in enumerate(zip(labels, names, strict=True)):
+        if uses[name] > 1 and (label != name or label_uses[label] > 1):
+            names[j] = next(f"{name}_{k}" for k in count(1) if f"{name}_{k}" not in taken)
+            taken.add(names[j])
+    return names
 
 
 class Dataset:
     def __init__(self, data: Any = None) -> None:
-        # `put` makes a new table, so the caller's is never changed.
-        self.table = pd.DataFrame() if data is None else as_table(data)
-
-    @property
-    def names(self) -> list[str]:
-        return [stata_name(label) for label in self.table.columns]
+        self.table = pd.DataFrame() if data is None else as_table(data).copy()
+        self.names = _distinct_names(list(self.table.columns))
 
     def find(self, word: Span) -> int:
         """The position of the column that `word` names, or abbreviates."""
-        names, typed = self.names, stata_name(word.text)
+        names, typed = self.names, unicodedata.normalize("NFKC", word.text)
         if not names:
             raise word.error(
                 "There are no data. Start with sysuse auto or use FILE, or pass data=."
             )
-        found = [j for j, name in enumerate(names) if name == typed]
-        found = found or [j for j, name in enumerate(names) if name.startswith(typed)]
+        if typed in names:
+            return names.index(typed)
+        found = [j for j, name in enumerate(names) if name.startswith(typed)]
         if len(found) > 1:
-            listed = ", ".join(repr(str(self.table.columns[j])) for j in found[:8])
+            listed = ", ".join(self.described(j) for j in found[:8])
             raise word.error(f"{word.text} could be any of these variables: {listed}.")
         if not found:
             raise word.unknown("variable", names)
         return found[0]
+
+    def described(self, position: int) -> str:
+        name, label = self.names[position], self.table.columns[position]
+        return name if name == label else f"{name} (the column {str(label)!r})"
 
     def find_all(self, line: Span, tree: Any) -> list[int]:
         """The columns of a name, a pattern such as x*, or a range such as mpg-weight."""
@@ -72,11 +88,10 @@ class Dataset:
             return column.to_numpy(dtype=float, na_value=np.nan)
         return column.astype("string").str.strip().to_numpy(dtype=object, na_value="")
 
-    def put(self, position: int, label: Any, values: np.ndarray) -> None:
-        """Replace the column at `position`, or add one at the end."""
-        column = pd.DataFrame({label: values}, index=self.table.index)
-        before, after = self.table.iloc[:, :position], self.table.iloc[:, position + 1 :]
-        self.table = pd.concat([before, column, after], axis=1)
+    def add(self, name: str, values: np.ndarray) -> None:
+        column = pd.DataFrame({name: values}, index=self.table.index)
+        self.table = pd.concat([self.table, column], axis=1)
+        self.names.append(name)
 
     def scope(self, rng: np.random.Generator, notes: list[str]) -> Scope:
         rows = len(self.table)
@@ -102,13 +117,13 @@ class Dataset:
         return chosen
 
     def _range(self, rows: Span) -> tuple[int, int]:
-        count = len(self.table)
+        total = len(self.table)
         found = re.fullmatch(r"(f|l|-?[0-9]{1,15})(?:/(f|l|-?[0-9]{1,15}))?", rows.text, re.I)
         if not found:
             raise rows.error("in needs a row or a range of rows, such as 5, 1/10 or -5/l.")
         words = [(word or found[1]).lower() for word in found.groups()]
         numbers = [int({"f": "1", "l": "-1"}.get(word, word)) for word in words]
-        first, last = (number + count + 1 if number < 0 else number for number in numbers)
-        if not 1 <= first <= last <= count:
-            raise rows.error(f"These rows are out of range: the data have {count:,}.")
+        first, last = (number + total + 1 if number < 0 else number for number in numbers)
+        if not 1 <= first <= last <= total:
+            raise rows.error(f"These rows are out of range: the data have {total:,}.")
         return first, last

@@ -1,6 +1,7 @@
 """Work out a Stata expression on whole columns. No text is ever run as Python."""
 
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,10 +11,14 @@ import numpy as np
 from course.stata.functions import FUNCTIONS, RANDOM, is_text, ranked
 from course.stata.syntax import Span
 
-ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
-COMPARISONS = {"==": operator.eq, "!=": operator.ne, "~=": operator.ne}
+Operation = Callable[[Any, Any], Any]
+
+ARITHMETIC: dict[str, Operation] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+ARITHMETIC["^"] = lambda x, y: np.where(np.isnan(x + y), np.nan, x**y)  # NumPy's NaN^0 is 1
+COMPARISONS: dict[str, Operation] = {"==": operator.eq, "!=": operator.ne, "~=": operator.ne}
 COMPARISONS |= {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 LOGIC = {"&": np.logical_and, "|": np.logical_or}
+MINDS_MISSING = re.compile(r"\b(mi|missing)\(|[<=>]\s*\.(?![0-9])")  # as in !missing(x) or x < .
 
 
 def _refuse(span: Span) -> Any:
@@ -70,14 +75,12 @@ class Scope:
             raise sign.error("This compares text with a number. Text goes in double quotes.")
         result = _finite(COMPARISONS[sign.text](ranked(left), ranked(right)))
         if not is_text(left):
-            self._note_missing(sign, result, left, right)
+            self._note_missing(sign, result, np.isnan(left) | np.isnan(right))
         return result
 
-    def _note_missing(self, sign: Span, result: np.ndarray, *sides: np.ndarray) -> None:
-        if any(side.ndim == 0 and np.isnan(side) for side in sides):
-            return  # as in x < ., whose writer has missing values in mind
-        surprising = np.count_nonzero((np.isnan(sides[0]) | np.isnan(sides[1])) & (result == 1))
-        if surprising:
+    def _note_missing(self, sign: Span, result: np.ndarray, is_missing: np.ndarray) -> None:
+        surprising = np.count_nonzero(is_missing & (result == 1))
+        if surprising and not MINDS_MISSING.search(sign.line):
             self.notes.append(
                 f"As in Stata, a missing value counts as larger than any number, so {sign.text} "
                 f"holds for {surprising:,} missing. Add & !missing(...) to leave them out."

@@ -26,11 +26,16 @@ def load_ipython_extension(shell: Any) -> None:
             session.run(line)
             return
         options = parse_argstring(bayes, line)
+        if options.data and options.table:
+            raise UsageError("Name one table. Commands go on the lines below %%bayes.")
         if name := options.data or options.table:
             if name not in shell.user_ns:
                 known = [key for key in shell.user_ns if not key.startswith("_")]
                 raise UsageError(f"There is no table named {name}.{errors.suggestion(name, known)}")
-            session.data = Dataset(shell.user_ns[name])
+            try:
+                session.data = Dataset(shell.user_ns[name])
+            except errors.InputError as error:
+                raise UsageError(str(error)) from None
         if options.out and not options.out.isidentifier():
             raise UsageError(f"--out needs a Python name, and {options.out!r} is not one.")
         fit = session.run(cell)

@@ -13,7 +13,10 @@ from course.stata import commands, layout, source, syntax
 from course.stata.dataset import Dataset
 from course.stata.estimates import Estimates
 from course.stata.expressions import Scope
-from course.stata.syntax import CommandError, Span, Statement
+from course.stata.syntax import Span, Statement
+
+# A title, a table's row, "mpg ~ normal(...)", "avg = .1", a legend, or the end of a sentence.
+OUTPUT = re.compile(r"^[^a-z]|^(?!bayes\b|qui)\S+\s+[|~=:]|[a-z]\.$")
 
 
 def run(text: str, data: Any = None) -> Fit | None:
@@ -107,11 +110,10 @@ class Session:
             raise place.error(f"{statement.name.text} takes no if or in here.")
 
     def note_renamed_columns(self) -> None:
-        pairs = zip(self.data.table.columns, self.data.names, strict=True)
-        if renamed := [f"{label!r} is {name}" for label, name in pairs if label != name]:
-            self.notes.append(
-                f"In commands, {', '.join(renamed[:10])}{', ...' * (len(renamed) > 10)}."
-            )
+        pairs = enumerate(zip(self.data.table.columns, self.data.names, strict=True))
+        if renamed := [self.data.described(j) for j, (label, name) in pairs if label != name]:
+            more = ", ..." * (len(renamed) > 10)
+            self.notes.append(f"In commands, write {', '.join(renamed[:10])}{more}.")
 
     def estimates(self, statement: Statement) -> Estimates:
         if self.last is None:
@@ -141,12 +143,8 @@ def _first_word(line: str) -> Span:
 
 
 def _is_command(line: str) -> bool:
-    """Output such as "Bayesian linear regression" or "generate = 3" must not pass for one."""
-    try:
-        _read(line)
-    except CommandError:
-        return False
-    return line[0].islower() and not re.search(r"\s[|~]\s|\|$", line.partition(" if ")[0])
+    """Whether a log's line with no prompt was meant as a command, even a misspelt one."""
+    return not OUTPUT.search(line) and commands.resembles_one(_first_word(line).text)
 
 
 def _read(line: str) -> tuple[commands.Command, Statement]:

@@ -1,25 +1,22 @@
 """Text as it is pasted from a slide, a do-file or a log, made into one line for each command."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from course import errors
+from course.stata.syntax import CommandError
 
 MOST_CHARACTERS = 200_000
 
 # What a Japanese keyboard or a word processor puts in place of plain characters.
-QUOTES = str.maketrans("“”＂", '"""')
+QUOTES = str.maketrans("“”„＂", '""""')
 PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-PLAIN |= {ord(wide): ord(plain) for wide, plain in zip("\u3000\xa0\t−–", "   --", strict=True)}
+PLAIN |= str.maketrans("\u3000\xa0\u202f\u2009\t−–、。", "     --,.")
 INVISIBLE = re.compile("[\ufeff\u200b]")
 
 STRING = r'"[^"\n]*"'
-COMMENT = re.compile(
-    rf"(?P<string>{STRING})"
-    r"|(?P<block>/\*(?:.*?(?P<closed>\*/)|.*))"
-    r"|(?P<continued>///[^\n]*\n?)"
-    r"|(?P<rest>(?<!\S)//[^\n]*|^ *\*[^\n]*)",
-    re.DOTALL | re.MULTILINE,
-)
+MARKS = re.compile(rf"{STRING}|/\*|///.*|(?<!\S)//.*")
 PROMPT = re.compile(r" *\.( |$)")
 
 
@@ -28,18 +25,19 @@ def command_lines(text: str) -> list[tuple[str, bool]]:
     if not isinstance(text, str):
         raise errors.InputError(f"Give the commands as text, not {errors.brief(text)}.")
     if len(text) > MOST_CHARACTERS:
-        raise errors.InputError(
+        raise CommandError(
             f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
             "Run it in parts."
         )
-    lines = _join_wrapped(_plain(text).splitlines())
+    lines = _plain(text).splitlines()
     is_log = any(PROMPT.match(line) for line in lines)
-    # The mark keeps track of the prompts while comments, which may span lines, are taken out.
-    marked = "\n".join(PROMPT.sub("\r", line, 1) if PROMPT.match(line) else line for line in lines)
-    marked = re.sub(r"\r *\*", "*", marked)
-    found = COMMENT.sub(_without_comment, marked).split("\n")
-    commands = [(line.replace("\r", " ").strip(), is_log and line[:1] != "\r") for line in found]
-    return [(command, unprompted) for command, unprompted in commands if command]
+    pending = iter(_join_wrapped(lines, is_log))
+    commands = []
+    for line in pending:
+        prompt = PROMPT.match(line)
+        if command := _command(line[prompt.end() :] if prompt else line, pending):
+            commands.append((command, is_log and not prompt))
+    return commands
 
 
 def _plain(text: str) -> str:
@@ -49,21 +47,45 @@ def _plain(text: str) -> str:
     return "".join(parts)
 
 
-def _join_wrapped(lines: list[str]) -> list[str]:
+def _join_wrapped(lines: list[str], is_log: bool) -> list[str]:
     """A log starts a line with "> " after ///, and also where it cut a long line, even mid-word."""
+    # Outside a log, an indented > is a comparison that goes on from the line above.
+    wrapped = re.compile(" *" * is_log + ">(?!=) ?(.*)")
     joined: list[str] = []
     for line in lines:
-        rest = re.match(r" *> ?(.*)", line)
+        rest = wrapped.match(line)
         if not (rest and joined):
             joined.append(line)
-        elif "///" not in joined[-1]:
-            joined[-1] += rest[1]
-        else:
+        elif "///" in joined[-1]:
             joined.append(rest[1])
+        else:
+            joined[-1] += rest[1]
     return joined
 
 
-def _without_comment(found: re.Match[str]) -> str:
-    if found["block"] and not found["closed"]:
-        raise errors.InputError("A comment is opened with /* and never closed with */.")
-    return found["string"] or " "
+def _command(line: str, pending: Iterator[str]) -> str:
+    """The command that starts at `line`, without comments. It may take more lines."""
+    if line.lstrip().startswith("*"):
+        while " ///" in line:
+            line = next(pending, "")
+        return ""
+    kept = ""
+    while mark := MARKS.search(line):
+        kept, line = kept + line[: mark.start()], line[mark.end() :]
+        kept += mark[0] if mark[0].startswith('"') else " "
+        if mark[0] == "/*":
+            line = _after_comment(line, pending)
+        elif mark[0].startswith("///"):
+            line = next(pending, "")
+    return (kept + line).strip()
+
+
+def _after_comment(line: str, pending: Iterator[str]) -> str:
+    """What follows the */ that closes a comment. As in Stata, these comments nest."""
+    depth = 1
+    for text in chain([line], pending):
+        for mark in re.finditer(r"/\*|\*/", text):
+            depth += 1 if mark[0] == "/*" else -1
+            if depth == 0:
+                return text[mark.end() :]
+    raise CommandError("A comment is opened with /* and never closed with */.")

@@ -15,6 +15,13 @@ RULES = ["statement", "options", "clause", "prior", "pieces", "varlist"]
 RULES += ["expressions", "assignment", "labelled"]
 MOST_CHARACTERS = 20_000
 SHOWN = 60  # characters on each side of an error
+HINTS = {
+    "=": " To test for equality, write ==.",
+    '"': " This quote is never closed.",
+    "'": " Text goes in double quotes.",
+    "{": " This brace is never closed.",
+    "[": " Weights and subscripts are not supported.",
+}
 
 
 class CommandError(errors.InputError):
@@ -44,7 +51,7 @@ class Span:
 
     def at(self, node: Any) -> "Span":
         """The place of a token or tree that was parsed from this line."""
-        place = node if isinstance(node, lark.Token) else node.meta
+        place: Any = node if isinstance(node, lark.Token) else node.meta
         if getattr(place, "empty", False):
             return Span(self.line, self.end, self.end)
         return Span(self.line, place.start_pos, place.end_pos)
@@ -84,7 +91,8 @@ class Span:
                 raise place.error("Something is missing here: a value, or a closing ).") from None
             start = error.pos_in_stream or 0
             place = Span(self.line, start, start + len(token or " "))
-            raise place.error(f"{errors.brief(place.text)} makes no sense here.") from None
+            hint = HINTS.get(place.text, "")
+            raise place.error(f"{errors.brief(place.text)} makes no sense here.{hint}") from None
 
 
 @dataclass(frozen=True)

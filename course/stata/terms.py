@@ -1,5 +1,6 @@
 """A variable list with factor terms becomes a formula, and Stata's names for its coefficients."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
@@ -7,23 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from course import machine
 from course.models.formula_terms import INTERCEPT, MOST_COLUMNS
 from course.stata.dataset import Dataset
 from course.stata.functions import is_text
 from course.stata.syntax import Span
+from course.stata.varlist import Factor, Term, key, read_terms
 
-
-class Factor(NamedTuple):
-    column: int
-    prefix: str | None  # "c", "i", or "i" with a base such as "ib2"; None if it had no prefix
-    place: Span
-
-    @property
-    def is_categorical(self) -> bool:
-        return self.prefix not in (None, "c")
-
-
-Term = tuple[Factor, ...]
+COLLINEAR = 1e-10  # a column is left out if no more than this share of its length is new
 
 
 @dataclass(frozen=True)
@@ -35,49 +27,11 @@ class Design:
     notes: list[str]
 
 
-def read_terms(body: Span, data: Dataset) -> list[Term]:
-    try:
-        terms = [t for tree in body.parse("varlist").children for t in _term(body, tree, data)]
-    except RecursionError:
-        raise body.error("These brackets are nested too deeply.") from None
-    distinct: dict[Any, Term] = {}
-    for term in terms:
-        distinct.setdefault(_key(term), term)
-    if terms and _key(terms[0]) in map(_key, terms[1:]):
-        raise terms[0][0].place.error("This variable is named twice.")
-    return list(distinct.values())
-
-
-def _term(line: Span, tree: Any, data: Dataset, prefix: str | None = None) -> list[Term]:
-    first, *rest = tree.children
-    terms = _factor(line, first, data, prefix)
-    for cross, factor in zip(rest[::2], rest[1::2], strict=True):
-        # Inside an interaction, a variable with no prefix is categorical.
-        left, right = (
-            [tuple(f._replace(prefix=f.prefix or "i") for f in term) for term in side]
-            for side in (terms, _factor(line, factor, data, prefix))
-        )
-        if len(left) * len(right) > MOST_COLUMNS or len(rest) > 16:
-            raise line.at(tree).error("This interaction has too many terms.")
-        crossed = [a + b for a in left for b in right]
-        terms = left + right + crossed if cross == "##" else crossed
-    return terms
-
-
-def _factor(line: Span, tree: Any, data: Dataset, prefix: str | None) -> list[Term]:
-    parts = list(tree.children)
-    if getattr(parts[0], "type", None) == "PREFIX":
-        word = parts.pop(0)
-        prefix = "i" + word[:-1].lower() if word.startswith("b") else word[:-1].lower()
-        if prefix not in ("c", "i", "ibn") and not (prefix[:2] == "ib" and prefix[2:].isdecimal()):
-            raise line.at(word).error("The prefixes that work here are c., i., ib#. and ibn.")
-    if parts[0].data == "variables":
-        return [(Factor(j, prefix, line.at(tree)),) for j in data.find_all(line, parts[0])]
-    return [term for part in parts for term in _term(line, part, data, prefix)]
-
-
-def _key(term: Term) -> tuple[tuple[int, bool], ...]:
-    return tuple(sorted((factor.column, factor.is_categorical) for factor in term))
+class Column(NamedTuple):
+    label: str  # Stata's
+    formula: str
+    values: np.ndarray
+    is_cell: bool  # of a categorical term
 
 
 def design(
@@ -87,38 +41,82 @@ def design(
     terms = read_terms(body, data)
     if not terms or len(terms[0]) > 1 or terms[0][0].is_categorical:
         raise body.error("Name the outcome first, and then the predictors.")
+    first, *predictors = terms
+    if key(first) in map(key, predictors):
+        raise first[0].place.error("This variable is named twice.")
     if not rows.any():
         raise body.error("No observations: the data are empty, or no row meets the condition.")
-    names = data.names
     used = [factor.column for term in terms for factor in term] + list(extra.values())
-    table = pd.DataFrame(index=data.table.index[rows])
-    for column in dict.fromkeys(used):
-        values = data.values(column)[rows]
-        table[names[column]] = np.where(values == "", None, values) if is_text(values) else values
-    coder = _Coder(table.dropna(), names, terms[1:], constant)
-    outcome = coder.continuous(terms[0][0])
-    columns = dict(column for term in terms[1:] for column in coder.columns(term))
-    parts = ["0"] * (not constant) + list(columns.values())
-    parts += [template.format(_quoted(names[j])) for template, j in extra.items() if template]
-    coefficients = [f"{outcome}:{label}" for label in [*columns, *[INTERCEPT] * constant]]
+    table = _table(data, used, rows)
+    complete = table.notna().all(axis=1).to_numpy()
+    if not complete.any():
+        raise body.error("No observations: in every row, one of these variables is missing.")
+
+    coder = _Coder(table[complete], data.names, predictors, constant)
+    outcome, columns = coder.continuous(first[0]), coder.full_rank_columns()
+    # A row stays out even if the variable that it lacks ends up with no column.
+    table[outcome] = np.where(complete, table[outcome], np.nan)
+    parts = ["0"] * (not constant) + [column.formula for column in columns]
+    parts += [template.format(_quoted(data.names[j])) for template, j in extra.items() if template]
+    labels = [column.label for column in columns] + [INTERCEPT] * constant
     formula = f"{_quoted(outcome)} ~ {' + '.join(parts) or '1'}"
-    return Design(outcome, formula, table, coefficients, coder.notes)
+    coefficients = [f"{outcome}:{label}" for label in labels]
+    return Design(outcome, formula, table, coefficients, list(dict.fromkeys(coder.notes)))
+
+
+def _table(data: Dataset, used: list[int], rows: np.ndarray) -> pd.DataFrame:
+    columns = {}
+    for j in dict.fromkeys(used):
+        values = data.values(j)[rows]
+        if is_text(values):
+            values[values == ""] = None
+        columns[data.names[j]] = values
+    return pd.DataFrame(columns, index=data.table.index[rows])
 
 
 def _quoted(name: str) -> str:
     return f"`{name}`" if name in ("True", "False", "None") or not name.isalnum() else name
 
 
+def _bases(terms: list[Term]) -> dict[int, str]:
+    """What follows ib for each variable. It holds in all of the variable's terms."""
+    bases: dict[int, str] = {}
+    for factor in (factor for term in terms for factor in term):
+        base = (factor.prefix or "")[2:]
+        if base and bases.setdefault(factor.column, base) != base:
+            raise factor.place.error("This variable already has another base.")
+    return bases
+
+
+def _redundant(columns: list[Column], rows: int, constant: bool) -> set[str]:
+    """The cells that the constant, the continuous terms and earlier cells already span."""
+    basis = np.zeros((len(columns) + 1, rows))
+    basis[0] = constant / math.sqrt(rows)
+    redundant = set()
+    for k, column in enumerate(sorted(columns, key=lambda column: column.is_cell), start=1):
+        new = column.values / np.abs(column.values).max()
+        length = np.linalg.norm(new)
+        for _ in range(2):  # Gram-Schmidt; the second pass removes the first one's rounding
+            new = new - (basis[:k] @ new) @ basis[:k]
+        if np.linalg.norm(new) > COLLINEAR * length:
+            basis[k] = new / np.linalg.norm(new)
+        elif column.is_cell and np.isfinite(column.values).all():
+            redundant.add(column.label)
+    return redundant
+
+
 class _Coder:
-    """Gives a term one column for each cell that adds something to the terms before it."""
+    """Gives a term one column for each cell that adds something to the other terms."""
 
     def __init__(
         self, complete: pd.DataFrame, names: list[str], terms: list[Term], constant: bool
     ) -> None:
-        self.complete, self.names = complete, names
+        self.complete, self.names, self.constant = complete, names, constant
         self.notes: list[str] = []
-        self._present = {_key(term) for term in terms} | ({()} if constant else set())
-        self._bases = {f.column: f.prefix for t in terms for f in t if len(f.prefix or "") > 1}
+        self._terms: dict[Any, Term] = {}
+        for term in terms:
+            self._terms.setdefault(key(term), term)
+        self._bases = _bases(terms)
         self._room = MOST_COLUMNS
 
     def continuous(self, factor: Factor) -> str:
@@ -127,51 +125,58 @@ class _Coder:
             raise factor.place.error(f"{name} holds text. As a predictor, write i.{name}.")
         return name
 
-    def columns(self, term: Term) -> list[tuple[str, str]]:
-        """Stata's label, and the formula's term, for each column."""
-        if len(term) == 1 and not term[0].is_categorical:
-            name = self.continuous(term[0])
-            return [(name, _quoted(name))]
-        found = []
-        for cell in self._cells(term):
-            labels, parts, seen = [], [], np.ones(len(self.complete), bool)
-            for factor, level in zip(term, cell, strict=True):
-                name = self.names[factor.column]
-                if level is None:
-                    labels.append(f"c.{self.continuous(factor)}")
-                    parts.append(_quoted(name))
-                else:
-                    labels.append(f"{level}.{name}")
-                    parts.append(f"({_quoted(name)} == {level!r})")
-                    seen &= (self.complete[name] == level).to_numpy()
-            inside = " * ".join(parts) if len(parts) > 1 else parts[0][1:-1]
-            if seen.any():
-                found.append(("#".join(labels), f"I({inside})"))
+    def full_rank_columns(self) -> list[Column]:
+        cells = [(term, cell) for term in self._terms.values() for cell in self._cells(term)]
+        rows = len(self.complete)
+        machine.check_memory("These terms", numbers=2 * rows * len(cells), remedy="Use fewer.")
+        with np.errstate(all="ignore"):
+            columns = [self._column(term, cell) for term, cell in cells]
+            if not any(column.is_cell for column in columns):
+                return columns
+            redundant = _redundant(columns, rows, self.constant)
+        for column in columns:
+            if column.label in redundant:
+                cause = "of collinearity" if column.values.any() else "its cell is empty"
+                self.notes.append(f"{column.label} is omitted because {cause}.")
+        return [column for column in columns if column.label not in redundant]
+
+    def _column(self, term: Term, cell: tuple[Any, ...]) -> Column:
+        labels, parts, values = [], [], np.ones(len(self.complete))
+        for factor, level in zip(term, cell, strict=True):
+            name = self.names[factor.column]
+            if factor.is_categorical:
+                labels.append(f"{level}.{name}")
+                parts.append(f"({_quoted(name)} == {level!r})")
+                values *= (self.complete[name] == level).to_numpy()
             else:
-                self.notes.append(f"{'#'.join(labels)} has no observations, and is left out.")
-        return found
+                labels.append("c." * (len(term) > 1) + self.continuous(factor))
+                parts.append(_quoted(name))
+                values *= self.complete[name].to_numpy()
+        is_cell = any(factor.is_categorical for factor in term)
+        formula = f"I({' * '.join(parts)})" if len(term) > 1 else "I" * is_cell + parts[0]
+        return Column("#".join(labels), formula, values, is_cell)
+
+    def _has(self, factors: list[Factor]) -> bool:
+        """Stata keeps its bases even under noconstant, so the empty term always counts."""
+        return not factors or key(tuple(factors)) in self._terms
 
     def _cells(self, term: Term) -> list[tuple[Any, ...]]:
-        choices: list[list[Any]] = []
-        base_cell, has_every_margin = [], True
+        choices, base_cell = [], []
         for factor in term:
             levels, base = self._levels(factor) if factor.is_categorical else ([None], None)
             # Where the term without this factor is in the model, that term carries its base level.
-            rest = _key(tuple(other for other in term if other is not factor))
-            if factor.is_categorical and (rest in self._present or len(term) == 1):
+            if factor.is_categorical and self._has([f for f in term if f is not factor]):
                 levels = [level for level in levels if level != base]
-            elif factor.is_categorical:
-                has_every_margin = False
             choices.append(levels)
             base_cell.append(base)
-        self._room -= int(np.prod([float(len(levels)) for levels in choices]))
+        self._room -= math.prod(map(len, choices))
         if self._room < 0:
             raise term[0].place.error(
                 f"This makes more than {MOST_COLUMNS:,} coefficients. For a number, write c.NAME."
             )
-        slopes = _key(tuple(factor for factor in term if not factor.is_categorical))
-        left_out = tuple(base_cell) if slopes in self._present and not has_every_margin else None
-        return [cell for cell in product(*choices) if cell != left_out]
+        slopes = [factor for factor in term if not factor.is_categorical]
+        has_base_cell = len(slopes) < len(term) and self._has(slopes)
+        return [cell for cell in product(*choices) if not has_base_cell or list(cell) != base_cell]
 
     def _levels(self, factor: Factor) -> tuple[list[Any], Any]:
         name = self.names[factor.column]
@@ -183,13 +188,13 @@ class _Coder:
                     f"For a continuous variable, write c.{name}."
                 )
             levels = [int(level) for level in levels]
-        elif any(
-            not level.isprintable() or {"'", '"'} <= set(level) or "\\" in level for level in levels
-        ):
+        elif any(repr(level)[1:-1] != level for level in levels):
             raise factor.place.error(f"Some of {name}'s categories hold quotes or backslashes.")
-        wanted = (self._bases.get(factor.column) or "i")[2:]
+        if len(levels) == 1:
+            self.notes.append(f"{name} is always {levels[0]} in these rows.")
+        wanted = self._bases.get(factor.column)
         if wanted == "n":
             return levels, None
-        if wanted and int(wanted[:15]) not in levels:
+        if wanted and int(wanted) not in levels:
             raise factor.place.error(f"{name} is never {wanted} in these rows, so that is no base.")
-        return levels, int(wanted) if wanted else next(iter(levels), None)
+        return levels, int(wanted) if wanted else levels[0]
