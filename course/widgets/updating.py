@@ -4,8 +4,10 @@ import math
 from contextlib import suppress
 from typing import Any
 
+import ipywidgets
+
 from course import errors
-from course.conjugate import Conjugate
+from course.conjugate import BetaBinomial, Conjugate
 from course.figures.conjugate import axis_label, describe_update, read_update
 from course.figures.limits import Hold
 from course.figures.style import Picture
@@ -14,6 +16,7 @@ from course.widgets import deck_examples, families, markup, update_report
 from course.widgets.controls import Slider, choice, linear_stops
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 from course.widgets.form import Groups
+from course.widgets.upload import Upload
 
 KINDS = {"equal-tailed": "equal-tailed", "highest density": "hpd"}
 
@@ -37,6 +40,9 @@ class UpdateExplorer(Explorer[Conjugate]):
     def __init__(self, model: Conjugate) -> None:
         picture = Picture(PICTURE_WIDTH, 250)
         self._panel = UpdatePanel(picture.add_axes((0.125, 0.175, 0.83, 0.725)), "")
+        self.upload = Upload(self._file_changed)
+        self._refusal = ""  # why the chosen column gives no data
+        self._from_file = self._filling = False
         self._family = families.family_menu(model)
         self._threshold = Slider("threshold", first_threshold(model), [0, 1])
         self._questions = {
@@ -55,9 +61,69 @@ class UpdateExplorer(Explorer[Conjugate]):
         """Start again from another model, of any family."""
         model = families.checked(model)
         with self.together():
+            self._leave_file()
             self._family.value = type(model).__name__
             self._start_from(model)
             self.settings = {}  # models can differ by less than their sliders do
+
+    def set(self, **settings: Any) -> None:
+        """Move any of the controls, and redraw once. Data given here replace a file's."""
+        family = families.EXAMPLES.get(str(settings.get("family")), self._sliders.start)
+        with self.together():
+            if settings.keys() & families.statistics(family):
+                self._leave_file()
+            super().set(**settings)
+
+    def _lay_out(self) -> list[ipywidgets.Widget]:
+        style, columns, listing = super()._lay_out()
+        self.own_file = ipywidgets.Checkbox(description="use my own file", indent=False)
+        self.own_file.layout.width = "auto"
+        left, drawer = columns.children[0], ipywidgets.VBox()
+        left.children = [*left.children[:-1], ipywidgets.HBox([self.show_code, self.own_file])]
+        self.own_file.observe(
+            lambda change: setattr(drawer, "children", [self.upload] if change.new else []), "value"
+        )
+        return [style, columns, drawer, listing]
+
+    @property
+    def _is_binary(self) -> bool:
+        return isinstance(self._sliders.start, BetaBinomial)
+
+    def _file_changed(self) -> None:
+        """Show the chosen column. If there no longer is one, the old one's data go too."""
+        if self.upload.values is not None or self._from_file:
+            with self.together():
+                self._from_file = self.upload.values is not None
+                self._start_from_file()
+
+    def _start_from_file(self) -> None:
+        if model := self._fill_from_file():
+            threshold = self._threshold.value
+            self._start_from(model)
+            if self._is_binary:  # a proportion's scale is the same for any data
+                self._threshold.value = threshold
+
+    def _fill_from_file(self) -> Conjugate | None:
+        """Put the column's statistics on the sliders, so that a move need not go over its rows."""
+        model, self._refusal = None, ""
+        statistics = dict.fromkeys(self._sliders.statistics, 0.0)
+        try:
+            model = self._sliders.prior({n: c.value for n, c in self.controls.items()})
+            if self._from_file:
+                model = model.update(self.upload.observations(self._is_binary))
+            statistics = {name: families.settings_of(model)[name] for name in statistics}
+        except errors.InputError as error:
+            model, self._refusal = None, str(error)
+        self._filling = True
+        self.form.fill(statistics)
+        self._filling = False
+        self.settings = {}  # the refusal or the code may have changed, though no slider has
+        return model
+
+    def _leave_file(self) -> None:
+        if self._from_file:
+            self.upload.release()
+            self._from_file, self._refusal, self.settings = False, "", {}
 
     def _start_from(self, model: Conjugate) -> None:
         self.arrange(self._groups(model))
@@ -80,6 +146,13 @@ class UpdateExplorer(Explorer[Conjugate]):
         value = self.controls[name].value
         if name == "family":
             self._start_from(families.EXAMPLES[value])
+            if self._from_file:
+                self._start_from_file()
+        elif name in self._sliders.statistics:
+            if not self._filling:
+                self._leave_file()
+        elif self._from_file and (self._refusal or name == "known_mean"):
+            self._fill_from_file()  # the prior may have been at fault; ss is about the known mean
         elif name == "parameter":  # the old threshold was in other units
             model = self._sliders.start
             with suppress(errors.InputError):
@@ -88,6 +161,9 @@ class UpdateExplorer(Explorer[Conjugate]):
 
     def compute(self, **settings: Any) -> Conjugate:
         model = self._sliders.posterior(settings)
+        if self._from_file and self._refusal:
+            column = errors.brief(self.upload.column.value)
+            raise errors.InputError(f"The column {column} cannot be used. {self._refusal}")
         errors.level(settings["level"])
         model.parameter(settings.get("parameter")).check(settings["threshold"], "threshold")
         return model
@@ -130,8 +206,12 @@ class UpdateExplorer(Explorer[Conjugate]):
             chosen = {name: settings[name] for name in (*names, "parameter") if name in settings}
             return markup.arguments(more | chosen)
 
+        model = self._sliders.code(settings)
+        if self._from_file:
+            prior = model.splitlines()[0]
+            model = f"{self.upload.code(self._is_binary)}\n{prior}\nmodel = prior.update(data)"
         return (
-            f"import course\n\n{self._sliders.code(settings)}\n"
+            f"import course\n\n{model}\n"
             f"print(model.interval({given('level', 'kind')}))\n"
             f"print(model.prob({given(above=settings['threshold'])}))\n"
             f"course.plot(model, {given('level', 'kind', 'threshold')})"
