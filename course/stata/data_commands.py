@@ -38,11 +38,11 @@ def use(session: "Session", statement: Statement) -> None:
     session.refuse_rows(statement)
     keywords = _read_keywords(statement)
     name = statement.body.text.strip('"')
-    if not name or "://" in name:
+    if not name or "://" in name or "\0" in name:
         raise statement.body.error('Name a file on this computer, as in use "my data.dta".')
     try:
         table = datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
-    except (errors.InputError, OSError) as error:
+    except errors.InputError as error:
         raise statement.body.error(_with_stata_options(str(error))) from error
     session.data = Dataset(table)
     rows, columns = table.shape
@@ -58,6 +58,10 @@ def _read_keywords(statement: Statement) -> dict[str, Any]:
         if argument := options.get(name):
             is_number = name in ("sheet", "header") and argument.text.isdecimal()
             keywords[keyword] = options.whole(name, 0, 0) if is_number else argument.text.strip('"')
+    if keywords.get("header") == "none":
+        keywords["header"] = False
+    if "encoding" in options and statement.body.text.strip('"').lower().endswith(".xlsx"):
+        raise options.place("encoding").error("A workbook states its own encoding. Leave this out.")
     if keywords.get("sep") in ("tab", r"\t"):
         keywords["sep"] = "\t"
     return keywords
@@ -70,7 +74,7 @@ def _with_stata_options(message: str) -> str:
     def option(found: re.Match[str]) -> str:
         return READ_OPTIONS[found[1]] + "(" + found[2].replace("'", '"') + ")"
 
-    return re.sub(keyword, option, message)
+    return re.sub(keyword, option, message.replace("header=False", "header=none"))
 
 
 def clear(session: "Session", statement: Statement) -> None:

@@ -18,6 +18,7 @@ ARITHMETIC["^"] = lambda x, y: np.where(np.isnan(x + y), np.nan, x**y)  # NumPy'
 COMPARISONS: dict[str, Operation] = {"==": operator.eq, "!=": operator.ne, "~=": operator.ne}
 COMPARISONS |= {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 LOGIC = {"&": np.logical_and, "|": np.logical_or}
+LARGEST = 1e100  # for an option or a prior, so that its square is still a float
 MINDS_MISSING = re.compile(r"\b(mi|missing)\(|[<=>]\s*\.(?![0-9])")  # as in !missing(x) or x < .
 
 
@@ -112,7 +113,13 @@ def constants(span: Span, count: int | None = None) -> list[float]:
 
 def constant(line: Span, tree: Any) -> float:
     value = Scope().evaluate(line, tree)
-    return _refuse(line.at(tree)) if is_text(value) or np.isnan(value) else float(value)
+    if is_text(value) or np.isnan(value):
+        _refuse(line.at(tree))
+    if value != 0 and not 1 / LARGEST <= abs(value) <= LARGEST:
+        raise line.at(tree).error(
+            f"Apart from 0, a number here must be from {1 / LARGEST:g} to {LARGEST:g} in size."
+        )
+    return float(value)
 
 
 def _numeric(place: Span, value: np.ndarray) -> np.ndarray:

@@ -91,7 +91,7 @@ class Span:
                 raise place.error("Something is missing here: a value, or a closing ).") from None
             start = error.pos_in_stream or 0
             place = Span(self.line, start, start + len(token or " "))
-            hint = HINTS.get(place.text, "")
+            hint = "" if place.text == "==" else HINTS.get(place.text[:1], "")
             raise place.error(f"{errors.brief(place.text)} makes no sense here.{hint}") from None
 
 
@@ -122,9 +122,10 @@ def statement(line: str) -> Statement:
     whole = Span(line, 0, len(line))
     if len(line) > MOST_CHARACTERS:
         raise whole.error(f"A command can have at most {MOST_CHARACTERS:,} characters.")
-    if line.count(":") - line.count("{") > 50:
-        raise whole.error("This command has too many colons to be read.")
-    return _statement(whole, whole.parse("statement"))
+    try:
+        return _statement(whole, whole.parse("statement"))
+    except RecursionError:
+        raise whole.error("This command has too many colons to be read.") from None
 
 
 def _statement(line: Span, tree: Any) -> Statement:

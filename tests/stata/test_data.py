@@ -1,0 +1,102 @@
+"""The data in memory: files, names, and the caller's own table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from course import stata
+from course.errors import InputError
+
+QUICK = "bayes, gibbs rseed(1) mcmcsize(200) burnin(50): regress"
+Y, X = [1.0, 3.0, 2.0, 5.0, 4.0, 7.0], [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_callers_table_and_the_sessions_are_separate():
+    mine = pd.DataFrame({"y": Y, "x": X}, index=[0, 0, 1, 1, 2, 2])
+    before, session = mine.copy(), stata.Session(mine)
+    fit = session.run(f"replace x = 2 * x\ngen z = 1\n{QUICK} y x")
+    pd.testing.assert_frame_equal(mine, before)
+    mine.iloc[:, :] = 0.0
+    assert session.data.table["y"].tolist() == Y
+    session.run("replace y = 0")
+    assert fit.model.table["y"].tolist() == Y
+
+
+@pytest.mark.parametrize(
+    ("label", "typed"),
+    [
+        ("peso (kg)", "peso_kg"),
+        ("año", "año"),
+        ("an\u0303o", "año"),
+        ("体重", "体重"),
+        ("体重（ｋｇ）", "体重_kg"),
+        ("आयु", "आय"),
+        (2020, "_2020"),
+        ("_cons", "_cons_1"),
+        ("in", "in_1"),
+        ("lambda", "lambda"),
+        ("True", "True"),
+        ("I", "I"),
+        ("print('x')", "print_x"),
+    ],
+)
+def test_any_column_can_be_named(label, typed):
+    fit = stata.run(f"{QUICK} y c.{typed}##c.{typed}", pd.DataFrame({"y": Y, label: X}))
+    assert fit.names == [f"y:{typed}", f"y:c.{typed}#c.{typed}", "y:_cons", "sigma2"]
+
+
+def test_columns_that_are_typed_alike_stay_apart():
+    session = stata.Session({"a b": X, "a-b": Y, "c d": X, "c_d": Y})
+    with pytest.raises(InputError, match=r"a_b_1 \(the column 'a b'\), a_b_2"):
+        session.run("summarize a_b")
+    session.run("gen z = a_b_2 - c_d + c_d_1")
+    assert session.data.table["z"].tolist() == X
+
+
+def test_summarize_and_replace_report_as_stata_does(capsys):
+    stata.run("sysuse auto, clear\nsu mpg rep78\nreplace mpg = 12 if mpg < 15")
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "mpg | 74 21.2973 5.785503 12 41" in printed
+    assert "rep78 | 69 3.405797 .9899323 1 5" in printed
+    assert "(6 real changes made)" in printed
+
+
+@pytest.mark.parametrize("typed", ['"my data.dta", clear', "“my data”", "my data"])
+def test_a_labelled_column_is_a_number_and_a_factor(typed):
+    table = pd.DataFrame({"y": Y, "g": np.array([1, 2, 5] * 2, dtype="int8")})
+    labels = {"g": {1: "low", 2: "middle", 5: "high"}}
+    table.to_stata("my data.dta", value_labels=labels, write_index=False)
+    session = stata.Session()
+    assert session.run(f"use {typed}\n{QUICK} y i.g").names[:2] == ["y:2.g", "y:5.g"]
+    assert session.run(f"{QUICK} y g if g > 1").model.table["g"].tolist() == [2, 5, 2, 5]
+
+
+def test_the_readers_advice_names_our_option(tmp_path):
+    (tmp_path / "a.csv").write_bytes("año;y\n1,5;2\n2,5;3\n".encode("cp1252"))
+    session = stata.Session()
+    with pytest.raises(InputError, match=r'encoding\("cp1252"\)'):
+        session.run("use a.csv")
+    session.run('use a.csv, encoding("cp1252") delimiter(;) decimal(,) thousands(.)')
+    assert session.data.table["año"].tolist() == [1.5, 2.5]
+
+
+@pytest.mark.parametrize("typed", [r"C:\nowhere\new.dta", r'"C:\no where (2)\new.dta"'])
+def test_a_windows_path_reaches_the_reader_whole(typed):
+    with pytest.raises(stata.CommandError) as caught:
+        stata.run(f"use {typed}, clear")
+    assert str(caught.value).endswith(" " + "^" * len(typed))
+    assert "new.dta" in str(caught.value).splitlines()[0]
+
+
+def test_a_file_with_no_names(tmp_path):
+    (tmp_path / "a.csv").write_text("1\t2\n3\t4\n")
+    session = stata.Session()
+    with pytest.raises(InputError, match=r"header\(none\)"):
+        session.run("use a.csv, header(0)")
+    session.run("use a.csv, header(none) delimiter(tab)")
+    assert session.data.table.to_numpy().tolist() == [[1, 2], [3, 4]]
