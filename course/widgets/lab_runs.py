@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course import errors
-from course.mcmc.random_walk import WINDOW
+from course.mcmc.random_walk import Tuning
 from course.widgets import markup
 from course.widgets.lab_targets import LabTarget
 
@@ -35,7 +35,7 @@ def applicable(settings: Mapping[str, Any]) -> dict[str, bool]:
     sampler, burnin = settings["sampler"], settings["burnin"]
     return {
         "scale": sampler == "mh",
-        "adapt": sampler == "mh" and burnin >= WINDOW,
+        "adapt": sampler == "mh" and burnin >= Tuning.every,
         "target_accept": sampler == "nuts" and burnin > 0,
     }
 
