@@ -21,6 +21,8 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 WITH_POINT = _number_pattern(".", ",")
 WITH_COMMA = _number_pattern(",", ".")
 UNIT = re.compile(r"[$€£¥](?: (?=\d))?| ?[€円%]$")
+# (0.5) and 0.5-. Without a mark, (1) and 65- are more often a label and an age group.
+BOOKKEEPING_MINUS = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")
 GROUPING = re.compile("[ '’]")
 
 
@@ -61,6 +63,8 @@ def number(cell: object) -> Number | None:
     text, unit = fold(cell), ""
     if found := UNIT.search(text):
         text, unit = text.replace(found[0], "", 1), found[0].strip()
+    if negative := BOOKKEEPING_MINUS.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
     point = comma = None
     if WITH_POINT.fullmatch(text):
         point = _value(text.replace(",", ""), unit)

@@ -2,6 +2,7 @@
 
 import unicodedata
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 from course.datasets import cells, dates, layout
 from course.errors import InputError, brief
 
-MOSTLY = 0.8
+MOSTLY = 0.6
+TOTALS = {"total", "totals", "totales", "grand total", "total general", "suma", "合計", "総計"}
 EXACT_FLOATS = 2**53
-CALLER = 5  # The stack level of the code that called datasets.read, from a method of Column.
+CALLER = 5  # The stack level of the code that called datasets.read, from build_table's helpers.
 
 
 class Column:
@@ -129,6 +131,12 @@ def whole_if_possible(values: np.ndarray) -> np.ndarray:
     return values.astype(np.int64) if whole else values
 
 
+def grid_of(rows: Sequence[layout.Row], min_width: int = 0) -> pd.DataFrame:
+    """Rows of any lengths, filled out with empty cells."""
+    width = max([min_width, *map(len, rows)])
+    return pd.DataFrame([[*row, *[""] * (width - len(row))] for row in rows], dtype=object)
+
+
 def is_blank(column: pd.Series) -> np.ndarray:
     if column.dtype != object:
         return column.isna().to_numpy()
@@ -166,4 +174,15 @@ def build_table(
             table[name] = column.convert(decimal, likely)
         else:
             table[name] = whole_if_possible(raw[name].to_numpy())
+    _warn_of_total(grid)
     return pd.DataFrame(table)
+
+
+def _warn_of_total(grid: pd.DataFrame) -> None:
+    for place, cell in grid.iloc[-1].items():
+        if cells.fold(cell).rstrip(":") in TOTALS and (grid[place] == cell).sum() == 1:
+            warnings.warn(
+                f"Line {grid.index[-1]}, the last, says {brief(cell)} and is kept as a row. "
+                "If it is a sum, delete it from the file or use table.iloc[:-1].",
+                stacklevel=CALLER,
+            )

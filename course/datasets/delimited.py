@@ -81,7 +81,7 @@ def _records(lines: Iterable[str], sep: str) -> Iterator[tuple[list[str], int]]:
 
 def _plain_columns(rows: Iterable[list[str]], decimal: str | None) -> tuple[list[int], set[str]]:
     """The columns that start with numbers only, and the decimal marks that those show."""
-    sample = pd.DataFrame(list(rows)[:200], dtype=object)
+    sample = columns.grid_of(list(rows)[:200])
     found = {place: columns.Column("", sample[place]).numbers for place in sample}
     marks = set().union(*map(cells.decimal_marks, found.values()))
     if len(marks) > 1 and decimal is None:
@@ -113,9 +113,15 @@ class Body:
             empty = empty[columns.is_blank(grid.loc[empty, place])]
         if plain and len(empty):
             # pandas read "NA" as it read "", but a row of missing values is still a row.
-            filled = [any(map(str.strip, row)) for row in self._rows()]
-            empty = empty[[not filled[line - self.first_line] for line in empty]]
+            empty = empty[self._are_empty(empty - self.first_line)]
         return grid.drop(empty) if len(empty) else grid
+
+    def _are_empty(self, positions: Iterable[int]) -> list[bool]:
+        if b'"' not in self.content:  # Each line is a row, and splitting is much quicker.
+            lines = self.content.split(b"\n")
+            return [not lines[i].decode().replace(self.sep, "").strip() for i in positions]
+        filled = [any(map(str.strip, row)) for row in self._rows()]
+        return [not filled[i] for i in positions]
 
     def _rows(self) -> Iterator[list[str]]:
         lines = io.TextIOWrapper(io.BytesIO(self.content), "utf-8")

@@ -25,6 +25,14 @@ class _ByteReader(StataReader):
         pairs = zip(self._varlist, self._lbllist, strict=True)
         return {column: sets[name] for column, name in pairs if name in sets}
 
+    def read_with_plain_years(self) -> pd.DataFrame:
+        """pandas makes a date of a year, which a model needs as a number."""
+        table = self.read()
+        for name, display in zip(self._varlist, self._fmtlist, strict=True):
+            if display.startswith("%ty") and table[name].dtype.kind == "M":
+                table[name] = table[name].dt.year
+        return table
+
 
 def read_dta(content: bytes, encoding: str | None) -> pd.DataFrame:
     def text(raw: Any) -> str:
@@ -60,7 +68,8 @@ def _load(content: bytes) -> tuple[pd.DataFrame, dict[str, dict[int, str]], dict
             warnings.catch_warnings(action="ignore", category=RuntimeWarning),
             _ByteReader(io.BytesIO(content), convert_categoricals=False) as reader,
         ):
-            return reader.read(), reader.labels_by_column(), reader.variable_labels()
+            table = reader.read_with_plain_years()
+            return table, reader.labels_by_column(), reader.variable_labels()
     except Exception as error:  # A damaged file fails anywhere in pandas' reader.
         raise InputError(
             f"This is not a Stata file that can be read ({brief(error)}). It may be damaged or "

@@ -76,7 +76,9 @@ def _find_header(rows: Sequence[Row], filled: dict[int, Kinds]) -> tuple[int, Ro
                 if best and min(filled[best]) > min(kinds):
                     break  # A lone name to the right, as pandas writes a Series, is no title.
                 return _without_header(rows, line, kinds, best)
-        elif not best or ("value" not in seen and _outranks(rows, filled, line, best, seen)):
+        elif not best or (
+            seen - {"missing"} == {"word"} and _outranks(rows, filled, line, best, numeric)
+        ):
             best = line
         elif len(filled[best]) == 1 and len(kinds) == width > 2:
             best = line  # Some names are numbers, such as years.
@@ -84,22 +86,23 @@ def _find_header(rows: Sequence[Row], filled: dict[int, Kinds]) -> tuple[int, Ro
 
 
 def _outranks(
-    rows: Sequence[Row], filled: dict[int, Kinds], line: int, best: int, seen: set[str]
+    rows: Sequence[Row], filled: dict[int, Kinds], line: int, best: int, numeric: set[int]
 ) -> bool:
     """Whether a later line is the header, which makes the best one so far a title."""
-    if "word" not in seen:
+    earlier, later = filled[best], filled[line]
+    after_gap = line - 1 not in filled
+    if len(later) < len(earlier) or (len(later) == len(earlier) > 1 and not after_gap):
         return False
-    if len(filled[line]) != len(filled[best]):
-        return len(filled[line]) > len(filled[best])
-    if line - 1 not in filled:
-        return True
-    if len(filled[line]) > 1:
-        return False
-    if max(map(len, filled.values())) > 1 or _reads_as_title(rows[best - 1]):
+    if max(map(len, filled.values())) == 1:
+        is_title = after_gap or _reads_as_title(rows[best - 1])
+    else:
+        is_lone = len(earlier) == 1 and min(earlier) <= min(later)
+        is_title = is_lone or any(earlier.get(place) != "word" for place in numeric)
+    if is_title:
         return True
     raise InputError(
         f"Line {best}, {_shown(rows[best - 1])}, or line {line}, {_shown(rows[line - 1])}, "
-        f"could be the column's name. Give header={best} or header={line}."
+        f"could hold the column names. Give header={best} or header={line}."
     )
 
 

@@ -46,6 +46,9 @@ def _is_one_column(lines: list[str], decimal: str | None, header: int | None) ->
     start = next((i for i, line in enumerate(lines) if cells.number(line)), None)
     if start is None:
         return False
+    pieces_above = (piece for line in lines[1:start] if "," in line for piece in line.split(","))
+    if any(cells.number(piece) for piece in pieces_above):
+        return False  # Those are rows of several cells, and the lone number is a short row.
     with_commas = [line for line in lines[start:] if "," in line]
     if not all(cells.number(line) for line in with_commas):
         return False
@@ -56,4 +59,4 @@ def _is_one_column(lines: list[str], decimal: str | None, header: int | None) ->
             f"The first line, {brief(lines[0])}, has no column names, and {brief(with_commas[0])} "
             'could be one number or two. Give decimal="," for one, or sep="," for two.'
         )
-    return not with_commas
+    return start <= 1 and not with_commas

@@ -35,9 +35,7 @@ def read_workbook(
         ) from None
     above, names = layout.header_line(rows, header)
     filled = {line: row for line, row in enumerate(rows, 1) if line > above and row}
-    grid = pd.DataFrame(list(filled.values()), index=list(filled), dtype=object)
-    for place in range(grid.shape[1], len(names)):
-        grid[place] = None
+    grid = columns.grid_of(list(filled.values()), len(names)).set_axis(list(filled))
     return columns.build_table(grid, names, decimal)
 
 
@@ -60,9 +58,9 @@ def _sheet_rows(content: bytes, sheet: str | int | None) -> list[list[Any]]:
             for line, row in enumerate(_rows(book[chosen.title])):
                 for place in formulas.get(line, []):
                     rows[line][place] = _result(row[place])
-    for row in rows:
-        while row and not str(row[-1]).strip():
-            row.pop()
+    for values in rows:
+        while values and not str(values[-1]).strip():
+            values.pop()
     limits.check_shape(len(rows), max(map(len, rows), default=0))
     return rows
 
