@@ -82,14 +82,14 @@ class Dataset:
     def values(self, position: int) -> np.ndarray:
         """A column as floats; or as text, where "" is missing."""
         column = self.table.iloc[:, position]
-        if column.dtype.kind not in "biuf":
+        if column.dtype.kind not in "biuf" and not isinstance(column.dtype, pd.StringDtype):
             column = column.astype(object).convert_dtypes()
         if column.dtype.kind in "biuf":
             return column.to_numpy(dtype=float, na_value=np.nan)
         return column.astype("string").str.strip().to_numpy(dtype=object, na_value="")
 
     def add(self, name: str, values: np.ndarray) -> None:
-        column = pd.DataFrame({name: values}, index=self.table.index)
+        column = pd.Series(values, self.table.index, "string" if is_text(values) else float, name)
         self.table = pd.concat([self.table, column], axis=1)
         self.names.append(name)
 

@@ -1,6 +1,7 @@
 """A variable list with factor terms becomes a formula, and Stata's names for its coefficients."""
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
@@ -8,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from course import machine
+from course import errors, machine
 from course.models.formula_terms import INTERCEPT, MOST_COLUMNS
 from course.stata.dataset import Dataset
 from course.stata.functions import is_text
 from course.stata.syntax import Span
 from course.stata.varlist import Factor, Term, key, read_terms
 
+UNQUOTABLE = re.compile(r"""[\r\n\\]|'.*"|".*'""")
 COLLINEAR = 1e-10  # a column is left out if no more than this share of its length is new
 
 
@@ -76,6 +78,13 @@ def _table(data: Dataset, used: list[int], rows: np.ndarray) -> pd.DataFrame:
 
 def _quoted(name: str) -> str:
     return f"`{name}`" if name in ("True", "False", "None") or not name.isalnum() else name
+
+
+def _literal(level: int | str) -> str:
+    """Unlike repr, this leaves a full-width space as it is."""
+    if isinstance(level, int):
+        return str(level)
+    return f'"{level}"' if "'" in level else f"'{level}'"
 
 
 def _bases(terms: list[Term]) -> dict[int, str]:
@@ -146,7 +155,7 @@ class _Coder:
             name = self.names[factor.column]
             if factor.is_categorical:
                 labels.append(f"{level}.{name}")
-                parts.append(f"({_quoted(name)} == {level!r})")
+                parts.append(f"({_quoted(name)} == {_literal(level)})")
                 values *= (self.complete[name] == level).to_numpy()
             else:
                 labels.append("c." * (len(term) > 1) + self.continuous(factor))
@@ -188,8 +197,11 @@ class _Coder:
                     f"For a continuous variable, write c.{name}."
                 )
             levels = [int(level) for level in levels]
-        elif any(repr(level)[1:-1] != level for level in levels):
-            raise factor.place.error(f"Some of {name}'s categories hold quotes or backslashes.")
+        elif odd := [level for level in levels if UNQUOTABLE.search(level)]:
+            raise factor.place.error(
+                f"The category {errors.brief(odd[0])} holds a line break, a backslash or both "
+                "kinds of quote. Rename it."
+            )
         if len(levels) == 1:
             self.notes.append(f"{name} is always {levels[0]} in these rows.")
         wanted = self._bases.get(factor.column)

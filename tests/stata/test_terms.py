@@ -87,3 +87,9 @@ def test_what_is_left_out_is_named(capsys):
 def test_a_factor_with_one_level_still_drops_its_missing_rows():
     _, model = model_of("x i.b", DATA.assign(b=DATA.b.replace(0, np.nan)))
     assert (len(model.table), model.dropped) == (30, 30)
+
+
+@pytest.mark.parametrize("category", ["東京\u3000都", 'a "b"', "x:y", "print(1)"])
+def test_a_text_category_stays_text(category):
+    _, model = model_of("ibn.s", DATA.assign(s=DATA.b.map({0: "A", 1: category})), constant=False)
+    np.testing.assert_allclose(model.rough.coefficients, DATA.groupby("b").y.mean())
