@@ -1,38 +1,38 @@
 """A call of `course.fit`, written back as Python."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
-
-import numpy as np
 
 from course.priors import Prior
 
 NO_EFFECT_ON_DRAWS = ("progress", "threads")
 
 
-def write(fit: Callable[..., Any], arguments: dict[str, Any]) -> str:
-    """Arguments that are at their defaults are left out."""
+def write(fit: Callable[..., Any], arguments: dict[str, Any], usual: dict[str, Any]) -> str:
+    """Arguments that are at their defaults, or at the sampler's `usual` values, are left out."""
     lines = [_literal(arguments["formula"]), "data"]
     for name, parameter in inspect.signature(fit).parameters.items():
         if parameter.default is parameter.empty or name in NO_EFFECT_ON_DRAWS:
             continue
-        if (text := _literal(arguments[name], indent=4)) != _literal(parameter.default):
+        text = _literal(arguments[name], indent=4)
+        if text not in (_literal(parameter.default), _literal(usual.get(name, parameter.default))):
             lines.append(f"{name}={text}")
+    imports = "import course\n" + ("from course import priors\n" if arguments["priors"] else "")
     listed = "".join(f"    {line},\n" for line in lines)
-    return f"import course\nfrom course import priors\n\nfit = course.fit(\n{listed})"
+    return f"{imports}\nfit = course.fit(\n{listed})"
 
 
 def _literal(value: Any, indent: int = 0) -> str:
     """With an `indent`, a long collection has a line for each entry."""
     if isinstance(value, Prior):
         return f"priors.{value!r}"
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
     if is_dataclass(value):
-        given = {f.name: getattr(value, f.name) for f in fields(value)}
-        changed = [f.name for f in fields(value) if _literal(given[f.name]) != _literal(f.default)]
-        keywords = ", ".join(f"{name}={_literal(given[name])}" for name in changed)
-        return f"course.{type(value).__name__}({keywords})"
+        return f"course.{type(value).__name__}({', '.join(_fields(value))})"
     if isinstance(value, Mapping):
         return _collection(
             "{}", [f"{_literal(k)}: {_literal(v)}" for k, v in value.items()], indent
@@ -41,7 +41,16 @@ def _literal(value: Any, indent: int = 0) -> str:
         return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
     if isinstance(value, list | range):
         return _collection("[]", [_literal(entry) for entry in value], indent)
-    return _literal(value.tolist()) if isinstance(value, np.ndarray | np.generic) else repr(value)
+    return _literal(value.tolist()) if hasattr(value, "tolist") else repr(value)
+
+
+def _fields(instance: Any) -> Iterator[str]:
+    for field in fields(instance):
+        text = _literal(getattr(instance, field.name))
+        if field.default is MISSING:
+            yield text
+        elif text != _literal(field.default):
+            yield f"{field.name}={text}"
 
 
 def _collection(brackets: str, entries: list[str], indent: int) -> str:

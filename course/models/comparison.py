@@ -1,6 +1,6 @@
 """`course.compare`: several fits of the same observations, side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from course.models.noted import NotedTable
 from course.models.result import Fit
 
 ROUGH_MCSE = 0.1
+SCORES = ("dic", "waic", "log_ml")
 
 
 def compare(
@@ -23,15 +24,30 @@ def compare(
     `log_bf` is the log Bayes factor against the first fit. `prior` gives the models' probabilities
     before the data, by name or in order; they are equal by default.
     """
+    if not isinstance(fits, Mapping) or len(fits) < 2:
+        raise errors.InputError(
+            'compare takes a dict of two or more fits, such as {"small": fit_a, "large": fit_b}.'
+        )
+    return tabulate(fits, prior, SCORES)
+
+
+def tabulate(
+    fits: Mapping[str, Fit],
+    prior: Mapping[str, float] | Sequence[float] | None,
+    scores: Collection[str],
+) -> NotedTable:
+    """`compare`, with only some of the `SCORES` and their notes. One fit is enough."""
     _check_fits(fits)
     probabilities = _prior_probabilities(prior, list(fits))
     notes: list[str] = []
     rows = []
     for name, fit in fits.items():
-        row, remarks = _scores(fit)
+        row, remarks = _scores(fit, scores)
         rows.append(row)
         notes += [f"{name}: {remark}" for remark in remarks]
     table = pd.DataFrame(rows, index=pd.Index(list(fits), name="model"))
+    if "log_ml" not in scores:
+        return NotedTable.of(table, notes)
     log_m = table["log_ml"].to_numpy()
     table["log_bf"] = log_m - log_m[0]
     table["prior"] = probabilities
@@ -39,34 +55,31 @@ def compare(
     return NotedTable.of(table, _default_prior_notes(fits) + notes)
 
 
-def _scores(fit: Fit) -> tuple[dict[str, float], list[str]]:
-    dic, waic = fit.dic(), fit.waic()
-    remarks = list(dict.fromkeys(dic.notes + waic.notes))
+def _scores(fit: Fit, scores: Collection[str]) -> tuple[dict[str, float], list[str]]:
+    row: dict[str, float] = {}
+    remarks = []
     if fit.problems():
-        remarks.insert(0, "Its chains cannot be trusted yet, nor can its row. See its problems().")
-    try:
-        log_m, mcse = fit.log_marginal_likelihood(), fit.log_marginal_likelihood_mcse()
-    except errors.UndefinedError as error:
-        log_m = mcse = np.nan
-        remarks.append(str(error))
-    if mcse > ROUGH_MCSE:
-        remarks.append(f"log_ml has a Monte Carlo error of {mcse:.2f}. More draws will lower it.")
-    row = {
-        "dic": dic.value,
-        "p_dic": dic.effective_parameters,
-        "waic": waic.value,
-        "p_waic": waic.effective_parameters,
-        "log_ml": log_m,
-        "log_ml_mcse": mcse,
-    }
-    return row, remarks
+        remarks.append("Its chains cannot be trusted yet, nor can its row. See its problems().")
+    for name, work_out in {"dic": fit.dic, "waic": fit.waic}.items():
+        if name in scores:
+            criterion = work_out()
+            row |= {name: criterion.value, f"p_{name}": criterion.effective_parameters}
+            remarks += criterion.notes
+    if "log_ml" in scores:
+        try:
+            log_m, mcse = fit.log_marginal_likelihood(), fit.log_marginal_likelihood_mcse()
+        except errors.UndefinedError as error:
+            log_m = mcse = np.nan
+            remarks.append(str(error))
+        if mcse > ROUGH_MCSE:
+            remarks.append(
+                f"log_ml has a Monte Carlo error of {mcse:.2f}. More draws will lower it."
+            )
+        row |= {"log_ml": log_m, "log_ml_mcse": mcse}
+    return row, list(dict.fromkeys(remarks))
 
 
-def _check_fits(fits: Any) -> None:
-    if not isinstance(fits, Mapping) or len(fits) < 2:
-        raise errors.InputError(
-            'compare takes a dict of two or more fits, such as {"small": fit_a, "large": fit_b}.'
-        )
+def _check_fits(fits: Mapping[str, Any]) -> None:
     for name, fit in fits.items():
         if not isinstance(fit, Fit):
             raise errors.InputError(

@@ -13,7 +13,8 @@ from course.models.model import Model
 
 LOG_2PI = math.log(2 * math.pi)
 STREAM = 1  # keeps these random numbers apart from others that come from the fit's seed
-CANDIDATES = 128
+MOST_CANDIDATES, FEWEST_CANDIDATES = 128, 4
+CANDIDATE_ROWS = 200_000  # candidates × rows that take no time to speak of
 
 
 class Estimate(NamedTuple):
@@ -26,14 +27,22 @@ def laplace_metropolis(model: Model, draws: np.ndarray) -> float:
     _check(model, draws)
     thetas = batches.pooled(batches.thinned(draws, len(model.table)))
     frame = _normal_like(thetas)
-    # Scoring every draw would cost as much as the fit did. The best is among those nearest the
-    # mean or, in a skewed posterior of few dimensions, next to one of an evenly spaced few.
-    distances = np.square((thetas - frame.centre) @ np.linalg.inv(frame.factor).T).sum(axis=1)
-    nearest = np.argpartition(distances, min(CANDIDATES, len(thetas) - 1))[:CANDIDATES]
-    candidates = np.vstack([thetas[nearest], thetas[:: len(thetas) // CANDIDATES + 1]])
-    best = candidates[np.argmax(model.target.log_density(candidates))]
+    best = _best_draw(model, thetas, frame)
     log_volume = np.log(np.diag(frame.factor)).sum()
     return float(len(best) / 2 * LOG_2PI + log_volume + _log_joint(model, best))
+
+
+def _best_draw(model: Model, thetas: np.ndarray, frame: Frame) -> np.ndarray:
+    """Scoring every draw would cost as much as the fit did, so only the likely winners are scored.
+
+    They are those nearest the mean and, for a skewed posterior, an evenly spaced few. More rows
+    make a posterior less skewed, so fewer candidates will do.
+    """
+    count = np.clip(CANDIDATE_ROWS // len(model.table), FEWEST_CANDIDATES, MOST_CANDIDATES)
+    z = (thetas - frame.centre) @ np.linalg.inv(frame.factor).T
+    nearest = np.argpartition(np.einsum("ij,ij->i", z, z), min(count, len(z) - 1))[:count]
+    candidates = np.vstack([thetas[nearest], thetas[:: len(thetas) // count + 1]])
+    return candidates[np.argmax(model.target.log_density(candidates))]
 
 
 def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
@@ -91,7 +100,8 @@ def _log_joint(model: Model, theta: np.ndarray) -> float:
 
 def _normal_like(points: np.ndarray) -> Frame:
     """The points' mean, and the Cholesky factor of their covariance."""
-    if len(np.unique(points, axis=0)) <= points.shape[1] or not np.ptp(points, axis=0).all():
+    moved = points[1:] != points[:-1]
+    if moved.any(axis=1).sum() < points.shape[1] or not moved.any(axis=0).all():
         raise errors.UndefinedError(
             "The marginal likelihood cannot be estimated from chains that have hardly moved."
         )

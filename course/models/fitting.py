@@ -45,7 +45,8 @@ def fit(
 ) -> Fit:
     """Sample the posterior of a regression, such as `fit("mpg ~ weight", auto)`.
 
-    family  "normal", "student_t", "logit", "probit", "binomial" or "poisson".
+    family  "normal", "student_t", "logit", "probit", "binomial" or "poisson"; or, with no
+            predictors and no link, "proportion", "rate" or "waiting_time".
     priors  {name: prior}. A name is "mpg:weight", "weight", "mpg:" for a whole equation, or a tuple
             of names. The rest get vague priors on the data's own scale.
     trials  For the binomial: a column's name, or one number.
@@ -75,7 +76,8 @@ def fit(
     notes += propriety.check_near_mode(model, peak)
     given = starting.given_starts(model, start, peak, plan.chains)
     sampled = runner.run(choice.sampler(frame), plan, given)
-    code = call_text.write(fit, arguments | {"seed": plan.seed})
+    usual = {"draws": choice.usual_draws, "burnin": choice.usual_burnin}
+    code = call_text.write(fit, arguments | {"seed": plan.seed}, usual)
     return Fit(**vars(sampled), model=model, notes=notes, code=code)
 
 
@@ -84,7 +86,7 @@ def _by_position(blocks: Any, names: list[str]) -> Any:
     if not isinstance(blocks, list | tuple):
         return blocks
     return [
-        replace(block, names=matches(names, block.names))  # type: ignore[arg-type]
+        replace(block, names=matches(names, block.names))
         if isinstance(block, Block)
         else matches(names, block)
         for block in blocks

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from course import errors
+from course.mcmc.blocks import Names
 from course.priors import JointPrior, MultivariateNormal, Prior, ZellnerG
-
-Wanted = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Assigned:
     is_default: bool
 
 
-def matches(names: Sequence[str], wanted: Wanted) -> list[int]:
+def matches(names: Sequence[str], wanted: Names) -> list[int]:
     """The parameters that `wanted` stands for.
 
     That is a full name ("mpg:weight"), an equation ("mpg:"), a term ("weight", or "C(race)" for all

@@ -1,6 +1,8 @@
 """log π(θ) with every constant in it. Sampling can leave them out; a marginal likelihood cannot."""
 
 import math
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -29,19 +31,21 @@ def log_prior(model: Model, theta: np.ndarray) -> float:
         members, prior = list(entry.members), entry.prior
         if isinstance(prior, ScalarPrior):
             (j,) = members
-            total += _truncated(prior, theta[j], *model.bounds[j])
+            distribution, log_mass = _truncated(prior, *model.bounds[j])
+            total += distribution.logpdf(theta[j]) - log_mass
         else:
             assert isinstance(prior, MultivariateNormal | ZellnerG)
             total += _joint(model, prior, members, theta)
     return float(total)
 
 
-def _truncated(prior: ScalarPrior, x: float, lower: float, upper: float) -> float:
+@lru_cache(maxsize=256)  # SciPy takes a millisecond to make a distribution
+def _truncated(prior: ScalarPrior, lower: float, upper: float) -> tuple[Any, float]:
     """A normal prior on a variance, say, is cut off at 0, and what is left is scaled up."""
     distribution = prior.distribution
     above_lower, above_upper = distribution.logsf([lower, upper])
     log_mass = above_lower + math.log(-math.expm1(above_upper - above_lower))
-    return distribution.logpdf(x) - log_mass
+    return distribution, log_mass
 
 
 def _joint(

@@ -76,8 +76,12 @@ def _check_priors_suit(model: Model) -> None:
                 f"Under {entry.prior!r}, {name} has no posterior: the likelihood does not fall as "
                 f"it grows. Give it a proper prior, or fix it with fixed={{{name!r}: ...}}."
             )
-        if model.family.plain_prior and not entry.prior.is_proper and len(model.table) < 2:
-            raise errors.ImproperError("With one row, give a plain distribution a proper prior.")
+        if (
+            model.family.name == "waiting_time"
+            and not entry.prior.is_proper
+            and len(model.table) < 2
+        ):
+            raise errors.ImproperError("One waiting time is too few for an improper prior.")
         if isinstance(entry.prior, Jeffreys) and name != "sigma2":
             raise errors.InputError(
                 f"Jeffreys() is 1 / sigma2, a prior for a variance. For {name}, use Flat()."

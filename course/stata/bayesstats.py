@@ -4,18 +4,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from course import models
 from course.mcmc import Chains
+from course.models import comparison
 from course.stata import layout, quantities, report
 from course.stata.layout import fixed, general
 from course.stata.options import Options
 from course.stata.syntax import Span, Statement
+from course.stata.wording import in_stata_words, reworded
 
 if TYPE_CHECKING:
     from course.stata.session import Session
 
 
-def heading(title: str, chains: Chains, legend: list[str], *more: tuple[str, str | None]) -> str:
+def heading(title: str, chains: Chains, legend: list[str], *more: layout.Figure) -> str:
     count, draws, _ = chains.draws.shape
     figures = [("Number of chains", str(count))] * (count > 1)
     figures.append(("MCMC sample size", f"{count * draws:,}"))
@@ -77,24 +78,27 @@ def ic(session: "Session", statement: Statement, words: list[Span]) -> None:
         base = word.text
         if base not in fits:
             raise word.unknown("model among those listed", fits)
-    with statement.body.blamed():
-        found = models.compare(fits)
-    log_factors = found["log_ml"] - found.loc[base, "log_ml"]
-    log_factors[base] = np.nan
-    columns = {"DIC": found["dic"], "log(ML)": found["log_ml"]}
-    with np.errstate(over="ignore"):
-        columns |= (
-            {"BF": np.exp(log_factors)} if "bayesfactor" in options else {"log(BF)": log_factors}
+    with reworded(statement.body):
+        found = comparison.tabulate(
+            fits, None, ["dic"] if "diconly" in options else ["dic", "log_ml"]
         )
-    headings = ["DIC"] if "diconly" in options else list(columns)
-    rows = [(name, [general(columns[h][name]) for h in headings]) for name in fits]
-    session.say("Bayesian information criteria\n\n" + layout.table("", headings, rows))
+    columns = {"DIC": found["dic"]}
     if "diconly" not in options:
-        session.notes += comparison_notes(session, words, found.notes)
+        log_factors = (found["log_ml"] - found.loc[base, "log_ml"]).mask(found.index == base)
+        columns["log(ML)"] = found["log_ml"]
+        if "bayesfactor" in options:
+            with np.errstate(over="ignore"):
+                columns["BF"] = np.exp(log_factors)
+        else:
+            columns["log(BF)"] = log_factors
+        session.notes += marginal_likelihood_notes(session, words)
+    rows = [(name, [general(column[name]) for column in columns.values()]) for name in fits]
+    session.say("Bayesian information criteria\n\n" + layout.table("", list(columns), rows))
+    session.notes += map(in_stata_words, found.notes)
 
 
-def comparison_notes(session: "Session", words: list[Span], notes: list[str]) -> list[str]:
-    method = "Marginal likelihood (ML) is computed by bridge sampling."
-    if any(session.stored_estimates(word).defaulted for word in words) and len(words) > 1:
-        notes = ["Bayes factors depend on how wide the priors are, the default ones too.", *notes]
-    return [method, *notes]
+def marginal_likelihood_notes(session: "Session", words: list[Span]) -> list[str]:
+    notes = ["Marginal likelihood (ML) is computed by bridge sampling."]
+    if len(words) > 1 and any(session.stored_estimates(word).defaulted for word in words):
+        notes.append("Bayes factors depend on how wide the priors are, the default ones too.")
+    return notes

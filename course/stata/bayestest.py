@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from course import models
 from course.mcmc import Chains
+from course.models import comparison
 from course.stata import bayesstats, expressions, layout, quantities
 from course.stata.layout import fixed, general
 from course.stata.options import Options
 from course.stata.quantities import Quantity
 from course.stata.syntax import Option, Span, Statement, clause, pieces
+from course.stata.wording import in_stata_words, reworded
 
 if TYPE_CHECKING:
     from course.stata.session import Session
@@ -23,11 +24,12 @@ def interval(session: "Session", statement: Statement, words: list[Span]) -> Non
     if not words:
         raise statement.body.error("Name a parameter, as in bayestest interval {var}, lower(10).")
     if statement.options:
-        tests = {"prob1": _between(statement.body, words, statement.options)}
+        label, _ = _take_label(words[0], "prob1")
+        tests = {label: _between(statement.body, words, statement.options)}
     else:
         tests = dict(_labelled_test(word, f"prob{k}") for k, word in enumerate(words, start=1))
-    if len(tests) < len(words) and not statement.options:
-        raise statement.body.error("Two of these tests have the same label.")
+        if len(tests) < len(words):
+            raise statement.body.error("Two of these tests have the same label.")
     with statement.body.blamed():
         chains = fit.derive({label: event for label, (event, _) in tests.items()})
     summary, mcse = chains.summary(), chains.diagnose()["deck", "mcse"].fillna(0)
@@ -47,11 +49,17 @@ def _labelled_test(group: Span, label: str) -> tuple[str, tuple[Quantity, str]]:
     """As in "(big: {var}, lower(10))"."""
     if not group.text.startswith("("):
         raise group.error("Give this test its limits: lower(#), upper(#) or both.")
+    label, rest = _take_label(group, label)
+    return label, _test(rest)
+
+
+def _take_label(group: Span, default: str) -> tuple[str, Span]:
+    """The label that opens a bracket, and the rest of what is in it."""
     inside = group.inside
     name, colon, _ = inside.line[inside.start : inside.end].partition(":")
-    if colon and name.strip().isidentifier():
-        label, inside = name.strip(), Span(inside.line, inside.start + len(name) + 1, inside.end)
-    return label, _test(inside)
+    if group.text.startswith("(") and colon and name.strip().isidentifier():
+        return name.strip(), Span(inside.line, inside.start + len(name) + 1, inside.end)
+    return default, inside
 
 
 def _test(span: Span) -> tuple[Quantity, str]:
@@ -91,21 +99,23 @@ def _limit(options: Options, name: str) -> tuple[float, str]:
     if not (argument := options.get(name)) or argument.text == ".":
         return none, "<"
     value, given = clause(argument)
-    return expressions.constants(value, 1)[0], "<=" if "inclusive" in Options(
-        given, "incl|usive"
-    ) else "<"
+    is_inclusive = "inclusive" in Options(given, "incl|usive")
+    return expressions.constants(value, 1)[0], "<=" if is_inclusive else "<"
 
 
 def model(session: "Session", statement: Statement, words: list[Span]) -> None:
     options = Options(statement.options, "prior()")
     fits, prior = session.named_fits(statement, words), None
+    if len(fits) < 2:
+        raise statement.body.error("Name two or more stored estimates, as in bayestest model a b.")
     if argument := options.get("prior"):
         prior = [expressions.constants(piece, 1)[0] for piece in pieces(argument)]
         if len(prior) == len(fits) - 1:  # the last may be left off
             prior.append(1 - sum(prior))
-    with (argument or statement.body).blamed():
-        found = models.compare(fits, prior)
+    with reworded(argument or statement.body):
+        found = comparison.tabulate(fits, prior, ["log_ml"])
     figures = found[["log_ml", "prior", "posterior"]]
     rows = [(name, [fixed(value, 4) for value in row]) for name, row in figures.iterrows()]
     session.say("Bayesian model tests\n\n" + layout.table("", ["log(ML)", "P(M)", "P(M|y)"], rows))
-    session.notes += bayesstats.comparison_notes(session, words, found.notes)
+    session.notes += bayesstats.marginal_likelihood_notes(session, words)
+    session.notes += map(in_stata_words, found.notes)

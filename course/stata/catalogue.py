@@ -1,6 +1,9 @@
 """The models: an entry for each command that takes `bayes:`, and each likelihood of `bayesmh`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+
+from course.stata.syntax import Span, expand
 
 OFFSET = "off|set()"
 EXPOSURE = f"{OFFSET} e|xposure()"
@@ -24,6 +27,13 @@ class Entry:
     @property
     def name(self) -> str:
         return self.spelling.replace("|", "")
+
+    @property
+    def usage(self) -> str:
+        """How a likelihood is written, such as dbinomial({theta}, n)."""
+        examples = {"sigma2": "{var}", "df": "df", "trials": "n", "eta": "{theta}"}
+        listed = ", ".join(examples[role] for role in self.arguments)
+        return f"{self.name}({listed})" if listed else self.name
 
 
 ODDS, RATES = ("or", "Odds ratio"), ("irr", "IRR")
@@ -52,5 +62,33 @@ LIKELIHOODS = [
 ]
 
 
-def named(entries: list[Entry], name: str) -> Entry:
-    return next(entry for entry in entries if entry.name == name)
+# Stata has these too. They are told apart from slips of the keyboard.
+OTHER_COMMANDS = """
+    hetregress tobit intreg truncreg mvreg cloglog hetprobit binreg biprobit ologit oprobit
+    hetoprobit ziologit zioprobit mlogit mprobit clogit nbreg gnbreg tpoisson tnbreg zip zinb glm
+    fracreg betareg streg heckman heckprobit heckoprobit xtreg xtlogit xtprobit xtologit xtoprobit
+    xtmlogit xtnlogit xtpoisson xtnbreg mixed metobit meintreg melogit meprobit mecloglog meologit
+    meoprobit mepoisson menbreg meglm mestreg var dsge dsgenl
+"""
+OTHER_LIKELIHOODS = "lognormal lnormal exponential mvnormal oprobit ologit llf"
+
+
+def command(word: Span) -> Entry:
+    return _find(word, "model for bayes:", COMMANDS, OTHER_COMMANDS)
+
+
+def likelihood(word: Span) -> Entry:
+    return _find(word, "likelihood", LIKELIHOODS, OTHER_LIKELIHOODS)
+
+
+def refuse_unavailable(word: Span, others: str, available: Collection[str]) -> None:
+    if word.text.lower() in others.split():
+        raise word.error(
+            f"Stata's {word.text} is not available here. These are: {', '.join(available)}."
+        )
+
+
+def _find(word: Span, kind: str, entries: list[Entry], others: str) -> Entry:
+    by_name = {entry.name: entry for entry in entries}
+    refuse_unavailable(word, others, by_name)
+    return by_name[expand(word, kind, [entry.spelling for entry in entries])]

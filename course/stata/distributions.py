@@ -1,12 +1,13 @@
 """Stata's priors. Its normal takes a variance, its t a squared scale, and its gamma a scale."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from course import errors, priors
-from course.stata import expressions, parameters
+from course.stata import catalogue, expressions, parameters
 from course.stata.syntax import Option, Span, expand
 
 SCALAR: dict[str, Callable[..., priors.Prior]] = {
@@ -30,6 +31,7 @@ SCALAR: dict[str, Callable[..., priors.Prior]] = {
 }
 MAKERS = {spelling.replace("|", ""): make for spelling, make in SCALAR.items()}
 JOINT = ("zellnersg", "zellnersg0", "mvn|ormal", "mvnormal0")
+OTHERS = "density logdensity wishart iwishart dirichlet bernoulli poisson index geometric"
 
 
 def read_prior(
@@ -39,6 +41,7 @@ def read_prior(
     *references, tree = span.parse("prior").children
     members = [name for token in references for name in parameters.resolve(span.at(token), names)]
     given = Option.of(span, tree)
+    catalogue.refuse_unavailable(given.name, OTHERS, MAKERS)
     kind = expand(given.name, "prior", [*SCALAR, *JOINT])
     argument = given.argument if given.argument and given.argument.text else None
     with span.at(tree).blamed():
@@ -55,9 +58,8 @@ def _scalar(kind: str, name: Span, argument: Span | None) -> priors.Prior:
         raise argument.error("A prior's arguments must be numbers: hyperpriors are not supported.")
     numbers = expressions.constants(argument) if argument else []
     if len(numbers) != len(wanted):
-        raise name.error(
-            f"Write this prior as {kind}{'(' + ', '.join(wanted) + ')' if wanted else ''}."
-        )
+        form = f"{kind}({', '.join(wanted)})" if wanted else kind
+        raise name.error(f"Write this prior as {form}.")
     return MAKERS[kind](*numbers)
 
 
@@ -77,8 +79,17 @@ def _joint(kind: str, argument: Span, size: int, variance: str | None) -> priors
         if variance is None or "".join(place.text.split()) != last:
             raise place.error(f"Zellner's prior needs the likelihood's variance, as in {form}.")
         return priors.ZellnerG(numbers[1], mean=means or 0)
-    multiple, found, rest = "".join(place.text.split()).rpartition(f"I({size})")
-    if not found or rest or multiple[-1:] not in ("", "*"):
+    return priors.MultivariateNormal(means or 0, cov=_multiple_of_identity(place, size, form))
+
+
+def _multiple_of_identity(place: Span, size: int, form: str) -> np.ndarray:
+    """As in "100*I(2)" or "I(2)"."""
+    found = re.fullmatch(rf"(?:(.+)\*)?\s*I\(\s*{size}\s*\)", place.text)
+    if not found:
         raise place.error(f"The covariance must be a multiple of the identity, as in {form}.")
-    factor = expressions.constants(Span(multiple + "1", 0, len(multiple) + 1), 1)[0]
-    return priors.MultivariateNormal(means or 0, cov=factor * np.eye(size))
+    if not found[1]:
+        return np.eye(size)
+    multiple = Span(place.line, place.start, place.start + found.end(1))
+    if place.parse("expressions").children[0].data == "sum":  # 1 + 2*I(2) is no multiple
+        raise place.error(f"Put the multiple in brackets, or write it as in {form}.")
+    return expressions.constants(multiple, 1)[0] * np.eye(size)

@@ -1,24 +1,25 @@
 """`bayesmh` and the `bayes:` prefix."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course import models, priors
-from course.mcmc import Block
 from course.models.sensitivity import moved_by_priors
 from course.stata import catalogue, expressions, layout, parameters, report, sampling
 from course.stata.estimates import Estimates
 from course.stata.options import Options
+from course.stata.sampling import Group
 from course.stata.specification import Likelihood, Specification
-from course.stata.syntax import Span, Statement, clause, expand, pieces
+from course.stata.syntax import Span, Statement, clause, pieces
+from course.stata.wording import reworded
 
 if TYPE_CHECKING:
     from course.stata.session import Session
 
 SHARED = f"{report.OPTIONS} sav|ing()"
 ESTIMATING = f"{SHARED} {sampling.OPTIONS} prior()*"
+PREFIX = f"{ESTIMATING} normalpr|ior() igammapr|ior() nocons|tant coef gibbs"
 LARGEST_DEFAULT_BLOCK = 50
 
 
@@ -47,12 +48,12 @@ def bayes(session: "Session", statement: Statement) -> None:
         return _replay(session, statement)
     if inner is None or statement.body.text or statement.condition or statement.rows or inner.inner:
         raise statement.name.error("Write bayes, then any options, a colon and one command.")
-    spellings = [entry.spelling for entry in catalogue.COMMANDS]
-    entry = catalogue.named(catalogue.COMMANDS, expand(inner.name, "model for bayes:", spellings))
+    entry = catalogue.command(inner.name)
     # Stata takes the reporting options on either side of the colon; we take all of them there.
-    allowed = f"{ESTIMATING} normalpr|ior() igammapr|ior() nocons|tant coef {entry.options}"
-    allowed += f" {entry.ratio[0]}" + " gibbs" * entry.has_gibbs
+    allowed = f"{PREFIX} {entry.options} {entry.ratio[0]}"
     options = Options([*statement.options, *inner.options], allowed)
+    if "gibbs" in options and not entry.has_gibbs:
+        raise options.place("gibbs").error(f"gibbs works with regress, but not with {entry.name}.")
     options.refuse_together("coef", entry.ratio[0])
     options.refuse_together("gibbs", "noblocking")
     rows, constant = session.rows(inner), "noconstant" not in options
@@ -60,17 +61,20 @@ def bayes(session: "Session", statement: Statement) -> None:
     model = Specification.of(likelihood, inner, session.data, rows, constant=constant)
     model.add_priors(options.all("prior"))
     defaulted = _add_default_priors(model, options)
-
-    gibbs, size = "gibbs" in options, LARGEST_DEFAULT_BLOCK
-    groups = [model.coefficients[at : at + size] for at in range(0, len(model.coefficients), size)]
-    groups += [[name] for name in likelihood.named.values()]
-    if gibbs:
-        likelihood.entry = replace(entry, likelihood="normal")
+    if "gibbs" in options:
+        likelihood.entry = replace(entry, likelihood="normal")  # as Stata prints it
     shows_ratio = entry.ratio[0] in options or (entry.shows_ratio and "coef" not in options)
-    blocks = [Block(group, gibbs=gibbs) for group in groups]
-    _estimate(
-        session, inner, model, options, blocks, defaulted, entry.ratio[1] if shows_ratio else None
-    )
+    ratio = entry.ratio[1] if shows_ratio else None
+    blocks = _default_blocks(model, gibbs="gibbs" in options)
+    _estimate(session, inner, model, options, blocks, defaulted, ratio)
+
+
+def _default_blocks(model: Specification, *, gibbs: bool) -> list[Group]:
+    """The coefficients together, and each other parameter alone."""
+    coefficients, size = model.coefficients, LARGEST_DEFAULT_BLOCK
+    parts = [coefficients[at : at + size] for at in range(0, len(coefficients), size)]
+    parts += [[name] for name in model.likelihood.named.values()]
+    return [Group(part, gibbs) for part in parts]
 
 
 def _add_default_priors(model: Specification, options: Options) -> list[str]:
@@ -105,7 +109,7 @@ def _estimate(
     statement: Statement,
     model: Specification,
     options: Options,
-    default_blocks: list[Block],
+    default_blocks: list[Group],
     defaulted: list[str],
     ratio: str | None,
 ) -> None:
@@ -113,14 +117,15 @@ def _estimate(
     run = sampling.keywords(options, model.names, default_blocks, model.likelihood.starts)
     if "rseed" in options:
         session.set_seed(options.whole("rseed", 0, minimum=0))
-    with Span(statement.name.line, statement.name.start, statement.body.end).blamed():
+    with reworded(Span(statement.name.line, statement.name.start, statement.body.end)):
         design = model.design
         fit = models.fit(
             design.formula, design.table, **model.keywords(), **run, seed=session.take_seed()
         )
-        notes = design.notes + fit.notes
+        notes = [*dict.fromkeys(session.notes), *design.notes, *fit.notes]
         if not fit.notes:  # under separation or collinearity, a note already blames the prior
             notes += _prior_notes(fit, defaulted)
+    session.notes.clear()  # they are the fit's now, and stand with its other notes
     session.last = Estimates(replace(fit, notes=notes), model, defaulted, ratio)
     session.say(report.results(session.last, display))
     _save(session, file, options)
@@ -156,7 +161,7 @@ def _file(options: Options) -> Path | None:
     name, given = clause(argument)
     may_replace = "replace" in Options(given, "replace")
     path = Path(name.text.strip('"').removesuffix(".dta").removesuffix(".fit") + ".fit")
-    if os.path.lexists(path) and not may_replace:
+    if path.exists() and not may_replace:
         raise name.error(f"{path} exists. To overwrite it, write saving({name.text}, replace).")
     return path
 

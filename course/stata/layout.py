@@ -4,9 +4,13 @@ import math
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 LINE = 78
 STUB = 12
+CELL = 11
+Row = tuple[str, Sequence[str]]  # a name, and its cells
+Figure = tuple[str, str | None]  # a label in a header, and its value if it has one
 
 
 def width(text: str) -> int:
@@ -18,6 +22,10 @@ def width(text: str) -> int:
 
 def right(text: str, columns: int) -> str:
     return " " * (columns - width(text)) + text
+
+
+def left(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
 
 
 def general(value: float, columns: int = 9) -> str:
@@ -41,47 +49,52 @@ def note(text: str, title: str = "Note") -> str:
     return textwrap.fill(f"{title}: {text}", LINE, subsequent_indent=" " * (len(title) + 2))
 
 
-def table(
-    corner: str, headings: Sequence[str], rows: Iterable[tuple[str, Sequence[str]]], over: str = ""
-) -> str:
-    """A row with no cells is a heading, and one with no name either is a rule."""
+def table(corner: str, headings: Sequence[str], rows: Iterable[Row]) -> str:
+    """Each column is as wide as it needs to be."""
     rows = list(rows)
+    columns = zip(headings, *(values for _, values in rows if values), strict=True)
+    widths = [max(CELL, *(width(text) + 2 for text in column)) for column in columns]
+    return framed(corner, [_cells(headings, widths)], rows, widths)
+
+
+def framed(corner: str, heading: Sequence[str], rows: Sequence[Row], widths: Sequence[int]) -> str:
+    """`heading` is lines of text. A row with no cells is a title, or with no name too, a rule."""
     stub = max(STUB, width(corner), *(width(name) for name, _ in rows))
-    cells = [headings, *(values for _, values in rows if values)]
-    widths = [
-        max(10, *(width(text) + 1 for text in column)) + 1 for column in zip(*cells, strict=True)
-    ]
-
-    def line(name: str, values: Sequence[str]) -> str:
-        if not (name or values):
-            return "-" * (stub + 1) + "+" + "-" * sum(widths)
-        label = right(name, stub) if values else name + " " * (stub - width(name))
-        return f"{label} |" + "".join(map(right, values, widths))
-
     edge = "-" * (stub + 2 + sum(widths))
-    top = [f"{' ' * stub} |{right(over, sum(widths))}"] if over else []
-    body = [line(*row) for row in [(corner, headings), ("", []), *rows]]
-    return "\n".join([edge, *top, *body, edge])
+    rule = "-" * (stub + 1) + "+" + "-" * sum(widths)
+    lines = [f"{' ' * stub} |{text}" for text in heading[:-1]]
+    lines += [f"{right(corner, stub)} |{heading[-1]}", rule]
+    for name, values in rows:
+        if values:
+            lines.append(f"{right(name, stub)} |{_cells(values, widths)}")
+        else:
+            lines.append(f"{left(name, stub)} |" if name else rule)
+    return "\n".join([edge, *lines, edge])
 
 
-def by_equation(rows: Iterable[tuple[str, Sequence[str]]]) -> list[tuple[str, Sequence[str]]]:
+def _cells(values: Sequence[str], widths: Sequence[int]) -> str:
+    return "".join(right(f" {text}", size) for text, size in zip(values, widths, strict=True))
+
+
+def by_equation(rows: Iterable[Row]) -> list[Row]:
     """Put "mpg:weight" and "mpg:_cons" under the heading mpg, with a rule after them."""
-    grouped: list[tuple[str, Sequence[str]]] = []
+    grouped: list[Row] = []
     current = None
     for name, values in rows:
         equation, _, term = name.partition(":") if ":" in name else ("", "", name)
-        if equation != current:
-            grouped += [("", [])] * (current is not None) + [(equation, [])] * bool(equation)
-            current = equation
+        if equation != current and grouped:
+            grouped.append(("", []))
+        if equation != current and equation:
+            grouped.append((equation, []))
+        current = equation
         grouped.append((term, values))
     return grouped
 
 
-def side_by_side(left: Sequence[str], figures: Sequence[tuple[str, str | None]]) -> str:
+def side_by_side(titles: Sequence[str], figures: Sequence[Figure]) -> str:
     """A header: titles on the left, and `label = value` on the right."""
     labels = max(len(label) for label, value in figures if value is not None)
-    shown = [f"{k:{labels}} = {v:>10}" if v is not None else k for k, v in figures]
-    margin = max(LINE - labels - 13, *(width(text) + 2 for text in left))
-    titles = [*left, *[""] * (len(shown) - len(left))]
-    pairs = zip(titles, [*shown, *[""] * (len(left) - len(shown))], strict=True)
-    return "\n".join((a + " " * (margin - width(a)) + b).rstrip() for a, b in pairs)
+    shown = [label if v is None else f"{label:{labels}} = {v:>10}" for label, v in figures]
+    margin = max(LINE - labels - len(" = ") - 10, *(width(text) + 2 for text in titles))
+    pairs = zip_longest(titles, shown, fillvalue="")
+    return "\n".join((left(title, margin) + figure).rstrip() for title, figure in pairs)

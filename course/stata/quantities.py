@@ -47,7 +47,7 @@ def select(fit: Chains, words: list[Span]) -> tuple[Chains, list[str]]:
     if not words or [word.text for word in words] == ["_all"]:
         return fit, []
     quantities: dict[str, Quantity] = {}
-    legend = []
+    legend: list[str] = []
     for word in words:
         if word.text.startswith("("):
             label, quantity, text = labelled(word.inside, f"expr{len(legend) + 1}")

@@ -8,9 +8,12 @@ from course.stata import layout, terms
 from course.stata.layout import fixed, general
 from course.stata.options import Options
 from course.stata.syntax import Statement
+from course.stata.wording import reworded
 
 if TYPE_CHECKING:
     from course.stata.session import Session
+
+WIDTHS = (11, 11, 9, 8, 13, 12)
 
 
 def regress(session: "Session", statement: Statement) -> None:
@@ -18,7 +21,7 @@ def regress(session: "Session", statement: Statement) -> None:
     level, constant = options.level("level"), "noconstant" not in options
     rows = session.rows(statement)
     design = terms.design(statement.body, session.data, rows, constant=constant, extra={})
-    with statement.body.blamed():
+    with reworded(statement.body):
         model = Model(design.formula, design.table, names=[*design.coefficients, "sigma2"])
         found = least_squares(model, level)
     body = [
@@ -28,10 +31,10 @@ def regress(session: "Session", statement: Statement) -> None:
         )
         for name, (b, se, t, p, *ends) in found.coefficients.iterrows()
     ]
-    headings = ["Coefficient", "Std. err.", "t", "P>|t|", f"[{100 * level:g}% conf.", "interval]"]
-    session.say(
-        _header(found, len(model.table)) + "\n\n" + layout.table(design.outcome, headings, body)
-    )
+    interval = f"[{100 * level:g}% conf. interval]"
+    heading = f" Coefficient  Std. err.      t    P>|t|{interval:>25}"
+    table = layout.framed(design.outcome, [heading], body, WIDTHS)
+    session.say(f"{_header(found, len(model.table))}\n\n{table}")
     session.notes += design.notes
     if model.dropped:
         session.notes.append(f"{model.dropped:,} observation(s) dropped for missing values.")
@@ -46,11 +49,11 @@ def _header(found: LeastSquares, rows: int) -> str:
     df_model, df_residual, _ = found.variance["df"]
     figures = [
         ("Number of obs", f"{rows:,}"),
-        (f"F({df_model}, {df_residual})", fixed(found.f, 2)),
+        (f"F({df_model:.0f}, {df_residual:.0f})", fixed(found.f, 2)),
         ("Prob > F", fixed(found.f_p_value, 4)),
         ("R-squared", fixed(found.r2, 4)),
         ("Adj R-squared", fixed(found.adjusted_r2, 4)),
         ("Root MSE", general(found.root_mse, 7)),
     ]
-    analysis = layout.table("Source", ["SS", "df", "MS"], sources).splitlines()[1:-1]
-    return layout.side_by_side(analysis, figures)
+    analysis = layout.framed("Source", ["       SS           df       MS"], sources, (12, 10, 12))
+    return layout.side_by_side(analysis.splitlines()[1:-1], figures)

@@ -1,18 +1,19 @@
 """The output of an estimation command: model summary, header, table and notes."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from course import errors
+from course.diagnostics.trace import Trace
 from course.mcmc import Chains
 from course.models import Fit, evidence
 from course.stata import layout, parameters
 from course.stata.estimates import Estimates
-from course.stata.layout import general
+from course.stata.layout import Figure, general
 from course.stata.options import Options
 from course.stata.quantities import Quantity
+from course.stata.wording import in_stata_words
 
 OPTIONS = "hpd clev|el() blocksumm|ary nomodelsumm|ary nohead|er notab|le"
 RULE = "-" * layout.LINE
@@ -22,13 +23,7 @@ SAMPLERS = {
     "mh+gibbs": "Metropolis-Hastings and Gibbs sampling",
 }
 
-# The library's remedies name its own options. These are Stata's for the same.
-IN_STATA = {
-    r"draws=(\d+)": r"mcmcsize(\1)",
-    r"Raise burnin and draws": "Raise burnin() and mcmcsize()",
-    r', or try sampler="nuts"': "",
-    r"scale, or let it adapt \(adapt=True\) over a longer burnin": "scale(), or a longer burnin()",
-}
+WIDTHS = (10, 11, 10, 11, 11, 11)  # of the results table's columns
 
 
 @dataclass(frozen=True)
@@ -59,17 +54,20 @@ def results(estimates: Estimates, display: Display) -> str:
 
 def summary_table(chains: Chains, display: Display, first_heading: str | None = None) -> str:
     is_hpd = "hpd" in display.options
-    summary = chains.summary(display.level, "hpd" if is_hpd else "equal-tailed")
-    columns = summary[["mean", "sd", "mcse", "median", "lower", "upper"]].to_numpy(copy=True)
-    columns[:, 2] = chains.diagnose()["deck", "mcse"]
-    rows = [
-        (name, [general(value, 8 if place == 2 else 9) for place, value in enumerate(row)])
-        for name, row in zip(chains.names, columns, strict=True)
+    rows = []
+    for name in chains.names:
+        trace = Trace(chains[name])
+        ends = trace.hpd(display.level) if is_hpd else trace.equal_tailed(display.level)
+        before, after = [trace.mean, trace.sd], [trace.median, *ends]
+        rows.append(
+            (name, [*map(general, before), general(trace.mcse_deck, 8), *map(general, after)])
+        )
+    interval = f"Median  [{100 * display.level:g}% cred. interval]"
+    heading = [
+        f"{'HPD':>55}" if is_hpd else f"{'Equal-tailed':>60}",
+        f"{first_heading or 'Mean':>10}   Std. dev.     MCSE{interval:>33}",
     ]
-    interval = [f"[{100 * display.level:g}% cred.", "interval]"]
-    headings = [first_heading or "Mean", "Std. dev.", "MCSE", "Median", *interval]
-    over = "HPD" + " " * 9 if is_hpd else "Equal-tailed" + " " * 5
-    return layout.table("", headings, layout.by_equation(rows), over)
+    return layout.framed("", heading, layout.by_equation(rows), WIDTHS)
 
 
 def _exponentiated(fit: Fit, ratios: list[str]) -> Chains:
@@ -77,6 +75,7 @@ def _exponentiated(fit: Fit, ratios: list[str]) -> Chains:
         return fit
 
     def column(name: str) -> Quantity:
+        # The cap keeps squares of the ratios finite, when a term separates the outcomes.
         return lambda p: np.exp(np.minimum(p[name], 300)) if name in ratios else p[name]
 
     return fit.derive({name: column(name) for name in fit.names})
@@ -117,7 +116,7 @@ def _header(estimates: Estimates) -> str:
     counts = [f"{count:,}" for count in (burnin + (draws - 1) * fit.thin + 1, burnin, draws)]
     rows = ("Number of obs", f"{len(fit.model.table):,}")
     rate = general(fit.acceptance_rate, 6)
-    figures: list[tuple[str, str | None]]
+    figures: list[Figure]
     if chains == 1:
         labels = ["MCMC iterations", "Burn-in", "MCMC sample size"]
         figures = [*zip(labels, counts, strict=True), rows, ("Acceptance rate", rate)]
@@ -128,7 +127,8 @@ def _header(estimates: Estimates) -> str:
         figures = [("Number of chains", str(chains)), ("Per MCMC chain:", None)]
         figures += [*zip(labels, counts, strict=True), rows, ("Avg acceptance rate", rate)]
         figures += efficiencies(fit, "Avg efficiency:")
-        figures.append(("Max Gelman-Rubin Rc", general(fit.diagnose()["deck", "rc"].max(), 6)))
+        rc = np.max([Trace(fit[name]).rc for name in fit.names])
+        figures.append(("Max Gelman-Rubin Rc", general(rc, 6)))
         evidence_label = "Avg log marginal-likelihood"
     titles = [f"Bayesian {estimates.model.likelihood.entry.title}", SAMPLERS[fit.sampler]]
     titles += [""] * (len(figures) - 3)
@@ -136,17 +136,19 @@ def _header(estimates: Estimates) -> str:
     return layout.side_by_side(titles, figures)
 
 
-def efficiencies(chains: Chains, label: str) -> list[tuple[str, str | None]]:
+def efficiencies(chains: Chains, label: str) -> list[Figure]:
     values = chains.efficiency.to_numpy()
+
+    def shown(value: float) -> str:
+        return general(value, 7 if value < 0.1 else 6)  # four digits, either way
+
     if len(values) == 1:
-        return [(label.rstrip(": "), general(values[0], 7 if values[0] < 0.1 else 6))]
-    figures = {"min": values.min(), "avg": values.mean(), "max": values.max()}
+        return [(label.rstrip(": "), shown(values[0]))]
+    indent = " " * len(label)
     return [
-        (
-            f"{label if word == 'min' else '':{len(label)}} {word}",
-            general(value, 7 if value < 0.1 else 6),
-        )
-        for word, value in figures.items()
+        (f"{label} min", shown(values.min())),
+        (f"{indent} avg", shown(values.mean())),
+        (f"{indent} max", shown(values.max())),
     ]
 
 
@@ -168,10 +170,4 @@ def _notes(estimates: Estimates) -> list[str]:
     if not all(entry.prior.is_proper for entry in fit.model.priors):
         notes.append("Under an improper prior there is no marginal likelihood.")
     warnings = [layout.note(in_stata_words(problem), "Warning") for problem in fit.problems()]
-    return [layout.note(note) for note in notes + fit.notes] + warnings
-
-
-def in_stata_words(message: str) -> str:
-    for ours, theirs in IN_STATA.items():
-        message = re.sub(ours, theirs, message)
-    return message
+    return [layout.note(in_stata_words(note)) for note in notes + fit.notes] + warnings

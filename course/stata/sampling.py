@@ -1,7 +1,7 @@
 """Stata's sampling options, as the keywords of `course.fit`."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from course.mcmc import Block, Tuning
@@ -9,41 +9,69 @@ from course.stata import expressions, parameters
 from course.stata.options import Options
 from course.stata.syntax import Span, clause, pieces
 
-MOST_NUMBERED_STARTS = 8
+NUMBERED_STARTS = [f"init{chain}" for chain in range(1, 9)]
+MOST_CHAINS = 1000
 OPTIONS = (
     "nch|ains() mcmcs|ize() burn|in() thin|ning() rseed() block()* nob|locking init|ial() "
-    "initall() adapt|ation() sc|ale() "
-    + " ".join(f"init{chain}()" for chain in range(1, MOST_NUMBERED_STARTS + 1))
+    "initall() adapt|ation() sc|ale() " + " ".join(f"{name}()" for name in NUMBERED_STARTS)
 )
+Values = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    """A block in Stata's terms."""
+
+    names: list[str]
+    gibbs: bool = False
+    scale: float | None = None
+    rate: float | None = None
+
+    def as_block(self, scale: float | None, rate: float | None) -> Block | list[str]:
+        """Its own settings come before the command's. Stata divides a scale by √size."""
+        if self.gibbs:
+            return Block(self.names, gibbs=True)
+        scale, rate = self.scale or scale, self.rate or rate
+        if not (scale or rate):
+            return self.names
+        sd = scale / math.sqrt(len(self.names)) if scale else None
+        return Block(self.names, scale=sd, acceptance=rate)
 
 
 def keywords(
-    options: Options, names: list[str], default_blocks: list[Block], first: dict[str, float]
+    options: Options, names: list[str], defaults: list[Group], first: Values
 ) -> dict[str, Any]:
     """`first` has the starting values that were written into the likelihood, as in {var=1}."""
     chains = options.whole("nchains", 1, minimum=1)
-    tuning = Options.within(options.get("adaptation"), "every() maxiter() tarate()")
-    blocks = _blocks(options, names, [] if "noblocking" in options else default_blocks)
-    scale, rate = options.positive("scale"), _rate(tuning)
-    found: dict[str, Any] = {
-        "sampler": "mh",
+    if chains > MOST_CHAINS:
+        raise options.place("nchains").error(f"nchains() can be at most {MOST_CHAINS:,}.")
+    groups = _groups(options, names, [] if "noblocking" in options else defaults)
+    return {
         "chains": chains,
         "draws": options.whole("mcmcsize", 10_000, minimum=1),
         "burnin": options.whole("burnin", 2_500, minimum=0),
         "thin": options.whole("thinning", 1, minimum=1),
         "start": _starts(options, names, chains, first),
-        "blocks": [_tuned(block, scale, rate) for block in blocks],
+        **_sampler(options, names, groups),
     }
-    if all(block.gibbs for block in blocks):
-        if name := next((name for name in ("scale", "adaptation") if name in options), None):
-            raise options.place(name).error(f"{name}() tunes a random walk, and this run has none.")
-        return found | {"sampler": "gibbs"}
-    every, most = tuning.whole("every", 100, minimum=10), tuning.whole("maxiter", -1, minimum=0)
+
+
+def _sampler(options: Options, names: list[str], groups: list[Group]) -> dict[str, Any]:
+    tuning = Options.within(options.get("adaptation"), "every() maxiter() tarate()")
+    scale, rate = options.positive("scale"), _rate(tuning)
+    blocks = [group.as_block(scale, rate) for group in groups]
+    if all(group.gibbs for group in groups):
+        for name in ("scale", "adaptation"):
+            if name in options:
+                raise options.place(name).error(f"{name}() tunes a random walk; this run has none.")
+        return {"sampler": "gibbs", "blocks": blocks}
+    adapt: Tuning | bool | None = None
     if "every" in tuning or "maxiter" in tuning:
-        found["adapt"] = Tuning(every, None if most < 0 else most)
-    elif any(block.scale for block in found["blocks"]):
-        found["adapt"] = True  # in Stata, a scale is only where the tuning starts
-    return found
+        most = tuning.whole("maxiter", 0, minimum=0) if "maxiter" in tuning else None
+        adapt = Tuning(tuning.whole("every", 100, minimum=10), most)
+    elif scale or any(group.scale for group in groups):
+        adapt = True  # in Stata, a scale is only where the tuning starts
+    return {"sampler": "mh", "blocks": None if blocks == [names] else blocks, "adapt": adapt}
 
 
 def _rate(tuning: Options) -> float | None:
@@ -53,59 +81,58 @@ def _rate(tuning: Options) -> float | None:
     return rate
 
 
-def _tuned(block: Block, scale: float | None, rate: float | None) -> Block:
-    """A block's own settings come before the command's. Stata divides a scale by √size."""
-    if block.gibbs:
-        return block
-    scale = block.scale or scale  # type: ignore[assignment]
-    sd = scale / math.sqrt(len(block.names)) if scale else None  # type: ignore[arg-type]
-    return replace(block, scale=sd, acceptance=block.acceptance or rate)
-
-
-def _blocks(options: Options, names: list[str], defaults: list[Block]) -> list[Block]:
+def _groups(options: Options, names: list[str], defaults: list[Group]) -> list[Group]:
     """The user's blocks; then what they leave of the default ones; then one for all the rest."""
-    blocks, free = [], dict.fromkeys(names)
+    groups: list[Group] = []
+    taken: set[str] = set()
     for argument in options.all("block"):
-        listed, given = clause(argument)
-        own = Options(given, "gibbs split sc|ale() adapt|ation()")
-        own.refuse_together("gibbs", "scale")
-        own.refuse_together("gibbs", "adaptation")
-        members = parameters.resolve_all(listed, names)
-        if not members:
-            raise argument.error("Name the parameters of this block.")
-        for name in members:
-            if free.pop(name, "taken"):
-                raise listed.error(f"{parameters.braced(name)} is already in a block.")
-        rate = _rate(Options.within(own.get("adaptation"), "tarate()"))
-        for part in [[name] for name in members] if "split" in own else [members]:
-            gibbs = "gibbs" in own
-            blocks.append(Block(part, gibbs=gibbs, scale=own.positive("scale"), acceptance=rate))
-    for block in [*defaults, Block(names)]:
-        if members := [name for name in block.names if name in free]:  # type: ignore[union-attr]
-            blocks.append(replace(block, names=members))
-            free = {name: None for name in free if name not in members}
-    return blocks
+        for group in _read_block(argument, names):
+            for name in group.names:
+                if name in taken:
+                    raise argument.error(f"{parameters.braced(name)} is already in a block.")
+                taken.add(name)
+            groups.append(group)
+    for group in [*defaults, Group(names)]:
+        if left := [name for name in group.names if name not in taken]:
+            groups.append(replace(group, names=left))
+            taken.update(left)
+    return groups
 
 
-def _starts(options: Options, names: list[str], chains: int, first: dict[str, float]) -> Any:
-    """initial() and init1() are for the first chain. A chain with no values starts at random."""
+def _read_block(argument: Span, names: list[str]) -> list[Group]:
+    listed, given = clause(argument)
+    options = Options(given, "gibbs split sc|ale() adapt|ation()")
+    options.refuse_together("gibbs", "scale")
+    options.refuse_together("gibbs", "adaptation")
+    members = parameters.resolve_all(listed, names)
+    if not members:
+        raise argument.error("Name the parameters of this block.")
+    rate = _rate(Options.within(options.get("adaptation"), "tarate()"))
+    parts = [[name] for name in members] if "split" in options else [members]
+    return [Group(part, "gibbs" in options, options.positive("scale"), rate) for part in parts]
+
+
+def _starts(
+    options: Options, names: list[str], chains: int, first: Values
+) -> Values | list[Values | None] | None:
+    """initial() and init1() are for the first chain. Later ones with none start at random."""
     options.refuse_together("initial", "init1")
     shared = _values(options.get("initall"), names)
-    each = [
-        shared | _values(options.get(f"init{k}"), names) for k in range(1, MOST_NUMBERED_STARTS + 1)
-    ]
-    for chain in range(chains + 1, MOST_NUMBERED_STARTS + 1):
-        if f"init{chain}" in options:
-            raise options.place(f"init{chain}").error(f"There is no chain {chain}. Set nchains().")
-    each[0] = first | each[0] | _values(options.get("initial"), names)
-    if not any(each[1:chains]):
+    each = [first | shared | _values(options.get("initial"), names)] + [shared] * (chains - 1)
+    for chain, name in enumerate(NUMBERED_STARTS):
+        if name not in options:
+            continue
+        if chain >= chains:
+            raise options.place(name).error(f"There is no chain {chain + 1}. Set nchains().")
+        each[chain] = each[chain] | _values(options.get(name), names)
+    if not any(each[1:]):
         return each[0] or None
-    return [values or None for values in (each + [shared] * min(chains, 1000))[:chains]]
+    return [values or None for values in each]
 
 
-def _values(argument: Span | None, names: list[str]) -> dict[str, float]:
+def _values(argument: Span | None, names: list[str]) -> Values:
     """As in "{mpg:} 0 {var} 10"."""
-    values: dict[str, float] = {}
+    values: Values = {}
     waiting: list[str] = []
     for piece in pieces(argument) if argument else []:
         if piece.text.startswith("{") or not waiting:

@@ -10,7 +10,7 @@ from course.stata import catalogue, distributions, expressions, parameters, term
 from course.stata.catalogue import Entry
 from course.stata.dataset import Dataset
 from course.stata.options import Options
-from course.stata.syntax import Option, Span, Statement, clause, expand
+from course.stata.syntax import Option, Span, Statement, clause
 
 OFFSETS = {"offset": "offset({})", "exposure": "offset(log({}))"}
 
@@ -37,17 +37,12 @@ class Likelihood:
         found = [Option.of(body, tree) for tree in body.parse("options").children]
         if len(found) != 1:
             raise span.error("Give one likelihood, such as normal({var}) or logit.")
-        spellings = [entry.spelling for entry in catalogue.LIKELIHOODS]
-        entry = catalogue.named(
-            catalogue.LIKELIHOODS, expand(found[0].name, "likelihood", spellings)
-        )
+        entry = catalogue.likelihood(found[0].name)
         likelihood = cls(entry, Options(given, entry.options))
         inside = found[0].argument
         trees = inside.parse("expressions").children if inside and inside.text else []
         if len(trees) != len(entry.arguments):
-            wanted = ", ".join("n" if r == "trials" else f"{{{r}}}" for r in entry.arguments)
-            form = entry.name + f"({wanted.replace('{eta}', '{theta}')})" * bool(wanted)
-            raise body.error(f"Write this likelihood as {form}.")
+            raise body.error(f"Write this likelihood as {entry.usage}.")
         for role, tree in zip(entry.arguments, trees, strict=True):
             likelihood._take(role, span, tree)
         return likelihood
@@ -98,10 +93,12 @@ class Specification:
             for name, template in OFFSETS.items()
             if (word := likelihood.options.get(name))
         }
-        trials: Any = likelihood.trials
-        if isinstance(trials, Span):
-            extra[""] = data.find(trials)
+        trials: str | float | None
+        if isinstance(likelihood.trials, Span):
+            extra[""] = data.find(likelihood.trials)  # a column that is no term of the formula
             trials = data.names[extra[""]]
+        else:
+            trials = likelihood.trials
         design = terms.design(statement.body, data, rows, constant=constant, extra=extra)
         if "eta" not in likelihood.named:
             names = design.coefficients + list(likelihood.named.values())
@@ -110,7 +107,9 @@ class Specification:
             raise statement.body.error(
                 f"{likelihood.entry.name} takes an outcome and nothing else."
             )
-        return cls(likelihood, design, [], [likelihood.named["eta"]], trials or 1)
+        return cls(
+            likelihood, design, [], [likelihood.named["eta"]], 1 if trials is None else trials
+        )
 
     def add_priors(self, arguments: list[Span]) -> None:
         for argument in arguments:

@@ -58,7 +58,7 @@ def differences(function, theta):
 
 
 def test_every_family_is_checked():
-    assert set(EXACT) == set(families.names())
+    assert set(EXACT) == {name for name in families.names() if not families.find(name).plain_prior}
 
 
 @pytest.mark.parametrize("family", EXACT)

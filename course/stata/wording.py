@@ -1,0 +1,43 @@
+"""The library's messages name its Python options. A Stata user reads Stata's in their place."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from course import errors
+from course.stata.syntax import CommandError, Span
+
+IN_STATA = {
+    r"\bdraws=(\d+)": r"mcmcsize(\1)",
+    r"Raise burnin and draws": "Raise burnin() and mcmcsize()",
+    r"Ask for fewer draws; thin=": "Lower mcmcsize(); thinning()",
+    r', or try sampler="nuts"': "",
+    r"scale, or let it adapt \(adapt=True\) over a longer burnin": "scale(), or a longer burnin()",
+    r"For your own density, pass conditionals=\. Or choose another sampler\.": "Leave out gibbs.",
+    r"priors\.Normal\(0, sd=2\.5\)": "normal(0, 6.25)",
+    r"(fix it|fix df .*?) with fixed=\{.*?\}": r"\1 by writing a number in likelihood()",
+    r"\bFlat\(\)": "flat",
+    r"\bJeffreys\(\)": "jeffreys",
+    r"Use MultivariateNormal": "Use mvnormal()",
+    r", or use waic\(\) or dic\(\)": ", or go by DIC",
+    r" Use WAIC\.": "",
+    r"See its problems\(\)": "See the warnings under its table",
+    r"\blog_ml\b": "log(ML)",
+}
+
+
+def in_stata_words(message: str) -> str:
+    for ours, theirs in IN_STATA.items():
+        message = re.sub(ours, theirs, message)
+    return message
+
+
+@contextmanager
+def reworded(place: Span) -> Iterator[None]:
+    """Point the library's complaints at `place`, in Stata's words."""
+    try:
+        yield
+    except CommandError:
+        raise
+    except (errors.InputError, errors.UndefinedError) as error:
+        raise place.error(in_stata_words(str(error))) from error
