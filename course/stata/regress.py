@@ -21,7 +21,7 @@ def regress(session: "Session", statement: Statement) -> None:
     level, constant = options.level("level"), "noconstant" not in options
     rows = session.rows(statement)
     design = terms.design(statement.body, session.data, rows, constant=constant, extra={})
-    with reworded(statement.body):
+    with reworded(statement.body, has_priors=False):
         model = Model(design.formula, design.table, names=[*design.coefficients, "sigma2"])
         found = least_squares(model, level)
     body = [

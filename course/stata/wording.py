@@ -23,7 +23,10 @@ IN_STATA = {
     r" Use WAIC\.": "",
     r"See its problems\(\)": "See the warnings under its table",
     r"\blog_ml\b": "log(ML)",
+    r"choose another family": "choose another model",
+    r"^(.*\b(?:in|has) rows? \d.*)$": r"\1 (Rows go by the table's index, usually from 0.)",
 }
+ADVICE_ON_PRIORS = r",? or give [\w -]*priors? of your own"
 
 
 def in_stata_words(message: str) -> str:
@@ -33,11 +36,12 @@ def in_stata_words(message: str) -> str:
 
 
 @contextmanager
-def reworded(place: Span) -> Iterator[None]:
+def reworded(place: Span, *, has_priors: bool = True) -> Iterator[None]:
     """Point the library's complaints at `place`, in Stata's words."""
     try:
         yield
     except CommandError:
         raise
     except (errors.InputError, errors.UndefinedError) as error:
-        raise place.error(in_stata_words(str(error))) from error
+        message = str(error) if has_priors else re.sub(ADVICE_ON_PRIORS, "", str(error))
+        raise place.error(in_stata_words(message)) from error
