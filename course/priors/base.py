@@ -7,6 +7,8 @@ import numpy as np
 
 from course import errors
 
+LARGEST = 1e150  # so that a square is still a finite number
+
 
 class Kernel(NamedTuple):
     """A log density up to its constant, in one of a few forms. Below, z = (x − a) / b.
@@ -33,6 +35,13 @@ class Prior:
     is_proper: ClassVar[bool] = True
 
     def _keep(self, **arguments: Any) -> None:
+        for name, value in arguments.items():
+            smallest = 0 if name in ("mean", "location", "lower", "upper") else 1 / LARGEST
+            if isinstance(value, float) and not smallest <= abs(value) <= LARGEST:
+                raise errors.InputError(
+                    f"{name} is {value:g}, but its size must be from {smallest:g} to {LARGEST:g}. "
+                    "Change the data's units, or use Flat() for no information at all."
+                )
         vars(self).update(arguments)
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from course import datasets, errors, machine
+from course.datasets import doubts
 from course.stata import expressions, layout, varlist
 from course.stata.dataset import RESERVED, Dataset, stata_name
 from course.stata.functions import is_text
@@ -41,12 +42,14 @@ def use(session: "Session", statement: Statement) -> None:
     if not name or "://" in name or "\0" in name:
         raise statement.body.error('Name a file on this computer, as in use "my data.dta".')
     try:
-        table = datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
+        with doubts.collected() as doubted:
+            table = datasets.read(name if Path(name).suffix else f"{name}.dta", **keywords)
     except errors.InputError as error:
         raise statement.body.error(_with_stata_options(str(error))) from error
     session.data = Dataset(table)
     rows, columns = table.shape
     session.say(f"({rows:,} observations of {columns:,} variables)")
+    session.notes += map(_with_stata_options, doubted)
     session.note_renamed_columns()
 
 

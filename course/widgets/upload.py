@@ -10,6 +10,7 @@ import ipywidgets
 import pandas as pd
 
 from course import datasets, errors
+from course.datasets import doubts
 from course.datasets.reading import FORMATS
 from course.widgets import markup
 from course.widgets.controls import choice
@@ -126,8 +127,11 @@ class Upload(ipywidgets.VBox):
     def _read(self) -> None:
         try:
             _check_size(self._name, self._size)
-            self._table = datasets.read(self._content, name=self._name, **self._options())
-            self.preview.value = _preview(self._name, self._table)
+            with doubts.collected() as doubted:
+                self._table = datasets.read(self._content, name=self._name, **self._options())
+            self.preview.value = _preview(self._name, self._table) + "".join(
+                map(markup.paragraph, doubted)
+            )
         except Exception as error:  # raised from a callback, it would never be seen
             self._table = pd.DataFrame()
             self.preview.value = markup.alert(str(error)) + self._menu_hint(str(error))

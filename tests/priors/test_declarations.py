@@ -70,3 +70,9 @@ def test_refusals(make, message):
 def test_an_improper_prior_is_no_distribution():
     with pytest.raises(errors.ImproperError):
         _ = priors.Flat().distribution
+
+
+@pytest.mark.parametrize("spread", [1e-320, 1e308])
+def test_a_spread_whose_square_is_no_number_is_refused(spread):
+    with pytest.raises(ValueError, match="its size must be from"):
+        priors.Normal(0, sd=spread)

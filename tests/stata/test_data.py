@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import course
 from course import stata
 from course.errors import InputError
 
@@ -100,3 +101,9 @@ def test_a_file_with_no_names(tmp_path):
         session.run("use a.csv, header(0)")
     session.run("use a.csv, header(none) delimiter(tab)")
     assert session.data.table.to_numpy().tolist() == [[1, 2], [3, 4]]
+
+
+def test_use_passes_on_what_the_reader_doubts(tmp_path, capsys):
+    (tmp_path / "sales.csv").write_text("shop,sold\na,1\nb,2\nTotal,3\n")
+    course.stata.run(f'use "{tmp_path / "sales.csv"}"')
+    assert "Total" in capsys.readouterr().out.partition("Note:")[2]
