@@ -73,6 +73,7 @@ def find(word: Span) -> Command:
         )
     if word.text not in BY_NAME and any(word.text == entry.name for entry in catalogue.COMMANDS):
         raise word.error(f"{word.text} works here only with the prefix: bayes: {word.text} ...")
+    catalogue.refuse_unavailable(word, catalogue.OTHER_COMMANDS, BY_NAME)
     return BY_NAME[expand(word, "command", COMMANDS)]
 
 
