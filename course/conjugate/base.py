@@ -14,6 +14,8 @@ from course.conjugate.quantity import Quantity, points
 from course.conjugate.records import Frequentist, Statistics, Weights, p_value
 from course.errors import ImproperError, InputError, UndefinedError
 
+LARGEST = 1e100  # SciPy's special functions overflow not far beyond
+
 
 class Conjugate(Posterior):
     """An immutable prior or posterior. `update` returns a new one of the same family.
@@ -35,6 +37,12 @@ class Conjugate(Posterior):
 
     def __init__(self, no_data: Statistics, **values: Any) -> None:
         start = {q.name: q.check(values[q.name]) for q in self.hyperparameters + self.known}
+        for name, value in start.items():
+            if LARGEST < abs(value) < math.inf:  # an infinite variance is the flat prior
+                raise InputError(
+                    f"{name} is {value:g}, and the limit is {LARGEST:g}. Use a larger unit; or, "
+                    "for a prior with no information, improper()."
+                )
         vars(self).update(_start=start, data=no_data)
         self._hold(start)
 

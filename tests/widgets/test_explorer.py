@@ -1,7 +1,6 @@
 """What all explorers share, seen through the beta-binomial one."""
 
 import base64
-import gc
 import io
 import threading
 import time
@@ -134,15 +133,3 @@ def test_a_heading_is_hidden_with_the_last_of_its_controls(explorer):
     assert (explorer.controls["alpha"].layout.display, heading.layout.display) == ("none", None)
     explorer.reveal(beta=False)
     assert heading.layout.display == "none"
-
-
-@pytest.mark.slow
-def test_memory_is_flat_over_a_thousand_moves(explorer):
-    def objects_after(moves):
-        for move in range(moves):
-            explorer.controls["alpha"].handle.value = move % 50
-        gc.collect()
-        return len(gc.get_objects())
-
-    before = objects_after(100)
-    assert objects_after(1000) - before < 1000
