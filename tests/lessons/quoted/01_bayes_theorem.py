@@ -41,7 +41,7 @@ QUOTED = {
     "a probability of {}": rule(0.01, 0.9**2, 0.1**2),
     "it is {}% at this value": credible_coverage(0.3, 50),
     "interval starts at {}": beta(20, 40).ppf(0.025),
-    "coverage is {}%": credible_coverage(0.5, 20, 20, 20),
+    "coverage rises to {}%": credible_coverage(0.5, 20, 20, 20),
     "credible interval covers {}% of the time, and Wald's only {}%": (
         credible_coverage(0.03, 20),
         wald_coverage(0.03, 20),
