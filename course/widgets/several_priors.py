@@ -18,6 +18,7 @@ from course.widgets.belief import EARLIER_STUDY
 from course.widgets.controls import Slider, linear_stops
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 from course.widgets.plug_in import size_label
+from course.widgets.update_report import chance
 
 Models = dict[str, Conjugate]
 
@@ -73,7 +74,7 @@ class ComparisonExplorer(Explorer[Models]):
                 means.append(mean)
                 widths.append(high - low)
                 shown = "undefined" if math.isnan(mean) else f"{mean:.4g}"
-                cells = [shown, span_text((low, high)), f"{model.prob(above=threshold):.4g}"]
+                cells = [shown, span_text((low, high)), chance(model.prob(above=threshold))]
             rows.append([name, *cells])
         table = markup.table(["prior", "mean", f"{percent(level)} interval", tail], rows)
         return table + markup.paragraph(_agreement(next(iter(result.values())), means, widths))

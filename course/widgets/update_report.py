@@ -19,7 +19,7 @@ def comparison(
     for name, belief in stages(model).items():
         tail = ""
         if belief.is_proper:
-            tail = f"probability {_chance(belief.prob(above=threshold, parameter=parameter))}"
+            tail = f"probability {chance(belief.prob(above=threshold, parameter=parameter))}"
         rows.append([name, *belief_cells(belief, level, kind, parameter), tail])
     if model.data:
         rows.append(["frequentist", *_frequentist_cells(model, level, threshold, parameter)])
@@ -56,11 +56,11 @@ def _frequentist_cells(
     return [
         f"{_estimator(model)} = {beside(result.estimate, result.interval)}",
         f"{span_text(result.interval)} (exact)",
-        f"p-value {_chance(result.p_value or 0)}",
+        f"p-value {chance(result.p_value or 0)}",
     ]
 
 
-def _chance(p: float) -> str:
+def chance(p: float) -> str:
     """Four digits, or more where those would round a near certainty up to 1."""
     nines = int(-math.log10(1 - p)) if p < 1 else 0
     return f"{p:.{min(max(4, nines + 2), 12)}g}"
@@ -78,9 +78,12 @@ def weights_in_words(model: Conjugate) -> str:
         weights = model.weights()
     except UndefinedError:
         return "Here the posterior mean is no weighted average of a prior mean and the MLE."
+    data_weight = f"{weights.data_weight:.3g}"
+    if data_weight == "1":
+        data_weight = chance(weights.data_weight)
     return (
         f"The posterior mean of {model.parameter().symbol} gives weight "
-        f"{weights.prior_weight:.3g} to the prior mean and {weights.data_weight:.3g} to "
+        f"{weights.prior_weight:.3g} to the prior mean and {data_weight} to "
         f"{_estimator(model).replace('MLE', 'the MLE')}."
     )
 

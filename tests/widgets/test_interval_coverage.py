@@ -92,7 +92,7 @@ def test_a_posterior_serves_as_the_prior():
     [
         ({"prior": BetaBinomial.improper()}, "improper"),
         ({"prior": (1, 1)}, "must be a BetaBinomial"),
-        ({"prior": BetaBinomial(1e300, 1)}, "less extreme"),
+        ({"prior": BetaBinomial(1e50, 1)}, "less extreme"),
         ({"truth": 30}, "between 0 and 1"),
         ({"trials": 0}, "at least 1"),
         ({"trials": 10**9}, "at most 10,000"),
