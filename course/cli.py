@@ -1,44 +1,87 @@
-"""The `course` command."""
+"""The `course` command. Each verb imports what it needs, so that `course start` is quick."""
 
 import argparse
 import sys
+from collections import Counter
 from pathlib import Path
-
-from course.classroom import student_folder
 
 DEFAULT_FOLDER = Path("~/bayes-course")
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    split = arguments.index("--") if "--" in arguments else len(arguments)
+    is_for_lab = arguments[:1] == ["start"] and "--" in arguments
+    split = arguments.index("--") if is_for_lab else len(arguments)
     options = _parser().parse_args(arguments[:split])
-    folder = options.folder.expanduser().resolve()
+    options.folder, options.for_lab = options.folder.expanduser().resolve(), arguments[split + 1 :]
+    from course.errors import InputError
+
     try:
-        added = student_folder.fill(folder)
+        options.run(options)
+    except InputError as error:
+        sys.exit(f"course: {error}")
     except OSError as error:
-        sys.exit(f"course: cannot write the course into {folder}: {error}. Name another folder.")
-    print(f"Your course is in {folder}. Files added: {len(added)}.", flush=True)
+        sys.exit(f"course: cannot work in {options.folder}: {error}. {options.remedy}")
+    except KeyboardInterrupt:
+        sys.exit("course: interrupted. Nothing is lost; the same command carries on from here.")
+
+
+def _start(options: argparse.Namespace) -> None:
+    from course.classroom import student_folder
+
+    added = student_folder.fill(options.folder)
+    print(f"Your course is in {options.folder}. Files added: {len(added)}.", flush=True)
     if not options.no_lab:
-        student_folder.open_in_jupyterlab(folder, arguments[split + 1 :])
+        student_folder.open_in_jupyterlab(options.folder, options.for_lab)
+
+
+def _init(options: argparse.Namespace) -> None:
+    from course.classroom import teacher_folder
+
+    generated = teacher_folder.fill(options.folder)
+    print(f"Your nbgrader course is in {options.folder}. Assignments added: {len(generated)}.")
+    print("Hand out release/ASSIGNMENT, and collect into submitted/STUDENT/ASSIGNMENT.")
+
+
+def _grade(options: argparse.Namespace) -> None:
+    from course.classroom.grading.batch import grade
+
+    limits = {name: getattr(options, name) for name in ("seconds", "megabytes", "jobs", "again")}
+    rows = grade(options.folder, options.assignment, **limits)
+    if not rows:
+        print("Nothing is handed in. Work goes in submitted/STUDENT/ASSIGNMENT/.")
+    for assignment in dict.fromkeys(row.assignment for row in rows):
+        statuses = Counter(row.status for row in rows if row.assignment == assignment)
+        print(f"{assignment}: " + ", ".join(f"{n} {word}" for word, n in statuses.most_common()))
+    print(f"See grades.csv, report.html and feedback/ in {options.folder}.")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="course", description="A course in Bayesian statistics.")
-    start = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
-        "start",
-        help="put the lessons and exercises in a folder, and open JupyterLab there",
-        description="Put the lessons and exercises in DIR, and open JupyterLab there. "
-        "A file that is already in DIR is never changed.",
-        epilog="Arguments after -- go to JupyterLab, as in: course start -- --port 9000",
-    )
+    parser.set_defaults(remedy="Name another folder.")
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    about = "Put the lessons and exercises in DIR, never overwriting, and open JupyterLab there."
+    epilog = "Arguments after -- go to JupyterLab, as in: course start -- --port 9000"
+    start = verbs.add_parser("start", help=about, description=about, epilog=epilog)
     start.add_argument(
-        "folder",
-        nargs="?",
-        type=Path,
-        default=DEFAULT_FOLDER,
-        metavar="DIR",
-        help="default: %(default)s",
+        "folder", nargs="?", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help="%(default)s"
     )
     start.add_argument("--no-lab", action="store_true", help="only fill the folder")
+    start.set_defaults(run=_start)
+
+    about = "Make a teacher's nbgrader course in DIR, or add the assignments that it lacks."
+    init = verbs.add_parser("init", help=about, description=about)
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.set_defaults(run=_init)
+
+    about = "Grade DIR/submitted/STUDENT/ASSIGNMENT/, and write feedback, grades.csv and a report."
+    grade = verbs.add_parser("grade", help=about, description=about)
+    grade.add_argument("folder", type=Path, metavar="DIR")
+    grade.add_argument("assignment", nargs="?", metavar="ASSIGNMENT", help="default: all")
+    grade.add_argument("--seconds", type=float, help="for one cell; default: Execute.timeout, 60")
+    grade.add_argument("--megabytes", type=float, default=2000, help="for one notebook: 2000")
+    grade.add_argument("--jobs", type=int, help="notebooks at a time; default: one a core")
+    grade.add_argument("--again", action="store_true", help="also run what is already graded")
+    grade.set_defaults(run=_grade, remedy="If that file is open elsewhere, close it and try again.")
     return parser

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from course.classroom import materials
+from course.classroom import files, materials
 
 START_PAGE = Path("lessons/00-start.ipynb")
 
@@ -18,20 +18,9 @@ def fill(folder: Path) -> list[Path]:
             source = materials.ROOT / name
             has_solutions = kind == "exercises" and name.suffix == ".ipynb"
             content = materials.student_version(source) if has_solutions else source.read_bytes()
-            _write_new(folder / name, content)
+            files.write_new(folder / name, content)
             added.append(name)
     return added
-
-
-def _write_new(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file = path.open("xb")  # "x" fails rather than overwrite
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()  # half a notebook would pass for the student's work from now on
-        raise
 
 
 def open_in_jupyterlab(folder: Path, arguments: list[str]) -> None:

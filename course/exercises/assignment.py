@@ -64,7 +64,8 @@ def _identify(student: str | int) -> str:
     if graded := identity.being_graded():
         typed = identity.normalise(str(student).strip() or identity.PLACEHOLDER)
         if typed not in (graded, identity.PLACEHOLDER):
-            print(f"For the teacher: worked under the id {typed!r}, but handed in by {graded!r}.")
+            whose = f"worked under the id {typed!r}, but handed in by {graded!r}."
+            print(identity.FOR_THE_TEACHER + whose)
         return graded
     typed = identity.normalise(student)
     if typed != identity.PLACEHOLDER:

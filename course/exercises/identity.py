@@ -14,6 +14,8 @@ import numpy as np
 from course import errors
 
 PLACEHOLDER = "your id"  # what a fresh notebook says
+GRADING_VARIABLE = "COURSE_GRADING_STUDENT"
+FOR_THE_TEACHER = "For the teacher: "
 
 
 def normalise(student: str | int) -> str:
@@ -35,7 +37,9 @@ def stream(student: str, assignment: str, question: str) -> np.random.RandomStat
 
 
 def being_graded() -> str | None:
-    """Whose notebook nbgrader is running: it does so in autograded/STUDENT/ASSIGNMENT."""
+    """Whose notebook is running. nbgrader tells us only by autograded/STUDENT/ASSIGNMENT."""
+    if student := os.environ.get(GRADING_VARIABLE):
+        return normalise(student)
     if os.environ.get("NBGRADER_EXECUTION") != "autograde":
         return None
     return normalise(Path.cwd().parent.name)

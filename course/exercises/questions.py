@@ -17,7 +17,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from course import errors
-from course.exercises import comparing, reading
+from course.exercises import comparing, identity, reading
 from course.exercises.reading import WrongAnswerError
 
 Draw = Callable[[RandomState], dict[str, Any]]
@@ -71,6 +71,8 @@ class Function(Quantity):
             raise WrongAnswerError(
                 "Hand in the function itself: its name, with no brackets after it."
             )
+        if identity.being_graded():  # on inputs that no hint has shown
+            random = RandomState(random.randint(2**31 - 1))
         for _ in range(self.cases):
             inputs = self.inputs(random)
             try:

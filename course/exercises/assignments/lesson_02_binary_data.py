@@ -11,15 +11,13 @@ from numpy.random import RandomState
 
 from course import datasets
 from course.conjugate import BetaBinomial
+from course.exercises.hints import HPD, ONE_TAIL, WRONG_TAIL
 from course.exercises.questions import Choice, Claim, Formula, Function, Quantity, Question
 
 NO_PRIOR = "That comes from the data alone. Add the prior's α and β to the counts."
 UNIFORM_PRIOR = "That comes from the uniform prior. Use the prior that the question gives."
 ALL_TRIALS = "β grows by the failures, n − k, not by all n trials."
 SWAPPED = "Successes and failures have changed places: α counts the successes."
-WRONG_TAIL = "That is the other tail. `cdf` is the area below a value, and `sf` the area above."
-ONE_TAIL = "Your interval leaves out twice too much. Split 1 − level between the two tails."
-HPD = "That is the highest-density interval. The question asks for the equal-tailed one."
 
 UNIFORM, IMPROPER = BetaBinomial(1, 1), BetaBinomial.improper()
 EARLIER_STUDY = BetaBinomial.from_interval(0.10, 0.20)

@@ -1,0 +1,1 @@
+"""`course grade`: mend each submission on a copy, run it under limits, and record its marks."""

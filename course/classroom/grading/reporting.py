@@ -1,0 +1,108 @@
+"""grades.csv, and the report on the whole class."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from nbgrader.api import Gradebook, MissingEntry
+
+from course.classroom import files
+from course.classroom.grading.marking import Result
+from course.classroom.teacher_folder import TEMPLATES
+from course.exercises.reading import UNANSWERED
+
+
+@dataclass(frozen=True)
+class Row:
+    student: str
+    assignment: str
+    score: float | None  # None is no mark at all, which is not a zero
+    max_score: float
+    status: str
+    result: Result
+
+
+def row(
+    book: Gradebook, assignment: str, student: str, result: Result | None, *, handed_in: bool
+) -> Row:
+    """`result` is None if we have not graded this student's folder."""
+    most = book.find_assignment(assignment).max_score
+    try:
+        submitted = book.find_submission(assignment, student)
+    except MissingEntry:
+        submitted = None
+    score, status = None, "not submitted"
+    if handed_in:
+        status = "unreadable" if result and result.unreadable else "not graded yet"
+    if submitted and not (result and result.unreadable):
+        score = max(submitted.score - (submitted.late_submission_penalty or 0), 0)
+        if any(notebook.flagged for notebook in submitted.notebooks):
+            status = "needs review"
+        elif result and result.timed_out:
+            status = "timed out"
+        else:
+            status = "needs marking" if submitted.needs_manual_grade else "graded"
+    return Row(student, assignment, score, most, status, result or Result(""))
+
+
+def write_grades(path: Path, rows: list[Row]) -> None:
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(["student", "assignment", "score", "max_score", "status"])
+    for entry in rows:
+        score = "" if entry.score is None else f"{entry.score:g}"
+        names = map(_never_a_formula, [entry.student, entry.assignment])
+        table.writerow([*names, score, f"{entry.max_score:g}", entry.status])
+    files.replace(path, text.getvalue().encode("utf-8-sig", "replace"))  # the mark is for Excel
+
+
+def _never_a_formula(text: str) -> str:
+    """A Spanish Excel splits at semicolons, so what follows one is a cell's start too."""
+    return re.sub(r"(^|[;\t\r\n])(?=\s*[=+\-@＝＋－＠])", r"\1'", text)
+
+
+@dataclass
+class Question:
+    right: int = 0
+    blank: int = 0
+    slips: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def share_right(self) -> float:
+        return self.right / (self.right + self.blank + self.slips.total())
+
+
+def write_report(path: Path, rows: list[Row]) -> None:
+    groups = groupby(rows, lambda entry: entry.assignment)
+    assignments = [_summary(name, list(group)) for name, group in groups]
+    template = jinja2.Template((TEMPLATES / "report.html").read_text("utf-8"), autoescape=True)
+    files.replace(path, template.render(assignments=assignments).encode(errors="replace"))
+
+
+def _summary(assignment: str, rows: list[Row]) -> dict[str, Any]:
+    questions: dict[str, Question] = defaultdict(Question)
+    for entry in rows:
+        for name, hint in entry.result.hints.items():
+            if hint is None:
+                questions[name].right += 1
+            elif UNANSWERED in hint:
+                questions[name].blank += 1
+            else:
+                questions[name].slips[_general(hint)] += 1
+    return {
+        "name": assignment,
+        "statuses": Counter(entry.status for entry in rows),
+        "questions": sorted(questions.items(), key=lambda item: item[1].share_right),
+        "remarks": [entry for entry in rows if entry.result.notes or entry.result.flags],
+    }
+
+
+def _general(hint: str) -> str:
+    """Without the question's name before it, or one student's own numbers after."""
+    return re.sub(r"^\S+: not yet\. | \(It was called with .*", "", hint, flags=re.DOTALL)[:400]

@@ -1,0 +1,155 @@
+"""The process in which a student's code runs.
+
+A Jupyter kernel takes seconds to start and to import the libraries. This module does both once, and
+each submission gets a fresh copy of the result: by a fork, where the system has one.
+"""
+
+import base64
+import contextlib
+import copy
+import importlib
+import io
+import json
+import numbers
+import os
+import tempfile
+import warnings
+from multiprocessing.connection import Connection
+from typing import Any
+
+# Submissions run side by side, so each gets one core. NumPy reads these as it is imported.
+for _library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+    os.environ[f"{_library}_NUM_THREADS"] = "1"
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+
+import numpy as np  # noqa: E402
+from IPython.core.displayhook import DisplayHook  # noqa: E402
+from IPython.core.displaypub import DisplayPublisher  # noqa: E402
+from IPython.core.interactiveshell import InteractiveShell  # noqa: E402
+from traitlets.config import Config  # noqa: E402
+
+from course.classroom.grading import confinement  # noqa: E402
+from course.exercises import Assignment, assignments  # noqa: E402
+
+PRELOADED = ("scipy.stats", "scipy.optimize", "pandas", "course.stata", "course.dispatch")
+MOST_TEXT = 10_000  # characters, for one cell
+MOST_DISPLAYS = 10
+MOST_PICTURE = 1_000_000
+
+
+class Outputs(io.TextIOBase):
+    """What one cell shows, as text and pictures only, and never too much of it."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self.items: list[dict[str, Any]] = []
+        self._room, self._displays = MOST_TEXT, 0
+
+    def write(self, text: str) -> int:
+        if self._room > 0:
+            kept = text[: self._room] + "\n[the rest is cut]\n" * (len(text) >= self._room)
+            self._room -= len(text)
+            if not (self.items and "text" in self.items[-1]):
+                self.items.append({"text": ""})
+            self.items[-1]["text"] += kept
+        return len(text)
+
+    def show(self, bundle: dict[str, Any]) -> None:
+        picture = bundle.get("image/png")
+        if isinstance(picture, bytes):
+            picture = base64.b64encode(picture).decode()
+        if picture and len(picture) < MOST_PICTURE and self._displays < MOST_DISPLAYS:
+            self._displays += 1
+            self.items.append({"picture": picture})
+        else:
+            self.write(f"{bundle.get('text/plain', '')}\n")
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: dict[str, Any], *arguments: Any, **options: Any) -> None:
+        self.shell.outputs.show(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        """Everything that was shown is kept, for the teacher."""
+
+
+class LastValue(DisplayHook):
+    def write_output_prompt(self) -> None:
+        """There is no Out[1] in a notebook's stored outputs."""
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        self.shell.outputs.show(format_dict)
+
+
+class Shell(InteractiveShell):
+    outputs = Outputs()
+
+    def enable_gui(self, gui: Any = None) -> None:
+        """%matplotlib needs no event loop here."""
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def showtraceback(self, *arguments: Any, **options: Any) -> None:
+        """`run` reports the error itself, in one line."""
+
+    showsyntaxerror = showtraceback
+
+    def system(self, command: str) -> None:
+        print("(Shell commands, such as pip install, are skipped in grading.)")
+
+    system_piped = system_raw = system
+
+    def run(self, source: str, is_test: bool) -> dict[str, Any]:
+        self.outputs = Outputs()
+        with contextlib.redirect_stdout(self.outputs), contextlib.redirect_stderr(self.outputs):
+            result = self.run_cell(source)
+        reply: dict[str, Any] = {"outputs": self.outputs.items}
+        if error := result.error_before_exec or result.error_in_exec:
+            reply["error"] = [type(error).__name__, str(error)[:2000]]
+        elif is_test and isinstance(result.result, bool | np.bool_):
+            if not result.result:
+                reply["error"] = ["AssertionError", "The test's value is False."]
+        elif is_test and isinstance(result.result, numbers.Real):
+            reply["marks"] = float(result.result)  # nbgrader's way to give partial credit
+        return reply
+
+
+def _make_shell() -> Shell:
+    config = Config({"HistoryManager": {"enabled": False}})
+    with tempfile.TemporaryDirectory() as profile:
+        shell = Shell.instance(
+            config=config,
+            ipython_dir=profile,
+            display_pub_class=Publisher,
+            displayhook_class=LastValue,
+        )
+    shell.enable_matplotlib("inline")
+    return shell
+
+
+for _name in PRELOADED:
+    importlib.import_module(_name)
+for _name in assignments.names():
+    assignments.bundled(_name)
+SHELL = _make_shell()
+
+
+def serve(connection: Connection, folder: str, student: str, closed: list[str]) -> None:
+    """Run each cell that arrives, and send back what it showed."""
+    confinement.enter(folder, student, closed)
+    checks, work = confinement.Checks(), None
+    warnings.simplefilter("default")
+    connection.send_bytes(b"{}")
+    while True:
+        request = json.loads(connection.recv_bytes())
+        tampered = request["is_test"] and checks.restore()
+        if request["is_test"] and work:
+            # A student's own variable named `work` must neither fail their checks nor pass them.
+            SHELL.user_ns["work"] = copy.copy(work)
+        reply = SHELL.run(request["source"], request["is_test"])
+        if work is None and isinstance(SHELL.user_ns.get("work"), Assignment):
+            with contextlib.redirect_stdout(io.StringIO()):
+                work = Assignment(SHELL.user_ns["work"].name)
+        connection.send_bytes(json.dumps(reply | {"tampered": tampered}).encode())

@@ -1,0 +1,93 @@
+"""Read what a student handed in. Nothing in their folder is ever changed."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode, v4
+
+from course import errors
+
+MOST_BYTES = 50_000_000
+MOST_FILES = 500
+MOST_CELLS = 2_000
+PICTURES = ("image/png", "image/jpeg")
+
+
+class UnreadableError(errors.InputError):
+    """The submission holds no notebook that we can read."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: str
+    folder: Path
+
+    def files(self) -> list[Path]:
+        """Links are left out: one could lead to the solutions, or to another student's work."""
+        found: list[Path] = []
+        waiting = [] if self.folder.is_symlink() else [self.folder]
+        while waiting:
+            for path in sorted(waiting.pop().iterdir()):
+                if path.is_symlink() or path.name.startswith((".", "__")):
+                    continue
+                if path.is_dir():
+                    waiting.append(path)
+                elif path.is_file():
+                    found.append(path)
+            if len(found) + len(waiting) > MOST_FILES:
+                raise UnreadableError(f"The folder holds over {MOST_FILES} files.")
+        if sum(path.stat().st_size for path in found) > MOST_BYTES:
+            raise UnreadableError(f"The folder holds over {MOST_BYTES // 10**6} MB.")
+        return found
+
+    def notebook_files(self) -> list[Path]:
+        """Browsers and mail programs may add .json or .txt to the name."""
+        return [path for path in self.files() if ".ipynb" in path.name.lower()]
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        try:
+            for path in self.files():
+                digest.update(repr(path.name).encode() + path.read_bytes())
+        except (OSError, UnreadableError) as error:
+            return repr(error)
+        return digest.hexdigest()
+
+
+def read_cells(path: Path) -> list[NotebookNode]:
+    """The cells' text and names, and nothing else: no outputs, and no tags to skip a test by."""
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        if len(cells) > MOST_CELLS:
+            raise UnreadableError(f"{path.name} has over {MOST_CELLS:,} cells.")
+        return [_bare(cell) for cell in cells]
+    except UnreadableError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise UnreadableError(f"{path.name} is not a whole notebook: {error}") from error
+
+
+def _bare(cell: dict[str, Any]) -> NotebookNode:
+    text = "".join(cell.get("source", "")).replace("\r\n", "\n").encode(errors="replace").decode()
+    bare = v4.new_code_cell(text) if cell["cell_type"] == "code" else v4.new_markdown_cell(text)
+    settings = (cell.get("metadata") or {}).get("nbgrader")
+    claimed = settings.get("grade_id") if isinstance(settings, dict) else None
+    bare.metadata["names"] = [name for name in (claimed, cell.get("id")) if isinstance(name, str)]
+    if bare.cell_type == "markdown" and (pictures := _pictures(cell.get("attachments") or {})):
+        bare["attachments"] = pictures
+    return bare
+
+
+def _pictures(attachments: dict[str, Any]) -> dict[str, Any]:
+    """A written answer may be a pasted photograph."""
+    kept = {}
+    for name, bundle in attachments.items():
+        for kind in PICTURES:
+            content = "".join(bundle.get(kind, ""))
+            if re.fullmatch(r"[A-Za-z0-9+/=\s]+", content):
+                kept[name] = {kind: content}
+    return kept

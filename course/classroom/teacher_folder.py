@@ -1,0 +1,82 @@
+"""A teacher's nbgrader course: make one, and open one."""
+
+import logging
+import os
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from course import errors
+from course.classroom import files, materials
+
+CONFIG = "nbgrader_config.py"
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    config: Config
+    directory: CourseDirectory
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        if not (root / CONFIG).is_file():
+            raise errors.InputError(f"{root} has no {CONFIG}. Make a course with: course init DIR")
+        # nbgrader runs `alembic` by name, which fails where the environment is not activated.
+        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        try:
+            config = PyFileConfigLoader(CONFIG, path=str(root)).load_config()
+        except Exception as error:
+            raise errors.InputError(f"{root / CONFIG} cannot be read: {error!r}") from error
+        config.CourseDirectory.root = str(root)
+        return cls(root, config, CourseDirectory(config=config))
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """`step` is "source", "release", "submitted", "autograded" or "feedback"."""
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def students_with_folders(self) -> list[str]:
+        submitted = self.root / self.directory.submitted_directory
+        found = submitted.iterdir() if submitted.is_dir() else []
+        return sorted(p.name for p in found if p.is_dir() and not p.name.startswith((".", "__")))
+
+    def gradebook(self) -> Gradebook:
+        return Gradebook(self.directory.db_url, self.directory.course_id)
+
+
+def fill(root: Path) -> list[str]:
+    """Add what `root` lacks, changing nothing that is there. Returns the assignments generated."""
+    wanted = {root / CONFIG: TEMPLATES / CONFIG}
+    for name in materials.files("exercises"):
+        wanted[root / "source" / name.relative_to("exercises")] = materials.ROOT / name
+    if not root.exists():
+        root.mkdir(mode=0o700, parents=True)  # it holds marks and solutions
+    for path, source in wanted.items():
+        if not os.path.lexists(path):
+            files.write_new(path, source.read_bytes())
+    course = Course.open(root)
+    exchange = Path(course.config.Exchange.get("root", root))
+    if exchange.is_relative_to(root):
+        exchange.mkdir(exist_ok=True)
+    bundled = sorted({name.parts[1] for name in materials.files("exercises")})
+    missing = [name for name in bundled if not course.path("release", name).exists()]
+    for name in missing:
+        _generate(course, name)
+    return missing
+
+
+def _generate(course: Course, assignment: str) -> None:
+    directory = CourseDirectory(config=course.config, assignment_id=assignment)
+    converter = GenerateAssignment(coursedir=directory, config=course.config)
+    converter.log = logging.getLogger(__name__)
+    try:
+        converter.start()
+    except NbGraderException as error:
+        raise errors.InputError(f"nbgrader could not generate {assignment}: {error}") from error

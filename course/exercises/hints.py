@@ -1,0 +1,10 @@
+"""Hints for the slips that turn up in several assignments."""
+
+WRONG_TAIL = "That is the other tail. `cdf` is the area below a value, and `sf` the area above."
+ONE_TAIL = "Your interval leaves out twice too much. Split 1 − level between the two tails."
+HPD = "That is the highest-density interval. The question asks for the equal-tailed one."
+VARIANCE_FOR_SD = "That is a variance where a standard deviation belongs, or the reverse."
+VARIANCE_FOR_PRECISION = "That uses a variance where a precision belongs. One is 1 over the other."
+RATE_FOR_SCALE = "That uses the gamma's rate as its scale. SciPy and NumPy want scale = 1 / rate."
+N_FOR_N_MINUS_ONE = "That has n where n − 1 belongs, or the reverse. NumPy's `var` needs ddof=1."
+PRIOR_FORGOTTEN = "That comes from the data alone. The prior has its share too."
