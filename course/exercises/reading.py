@@ -42,6 +42,27 @@ def read_numbers(answer: Any, count: int) -> np.ndarray:
     return values
 
 
+def read_draws(answer: Any, size: int, parameters: int) -> np.ndarray:
+    """A sampler's result, with a row for each draw and a column for each parameter."""
+    shape = (size,) if parameters == 1 else (size, parameters)
+    wanted = f"Return the draws alone, as an array of numbers of shape {shape}"
+    try:
+        draws = np.asarray(answer, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise WrongAnswerError(f"{wanted}; you gave {errors.brief(answer)}.") from None
+    if draws.shape not in (shape, (size, parameters)):
+        raise WrongAnswerError(
+            f"{wanted}; yours has shape {draws.shape}. Record one draw in every iteration, "
+            "even after a rejection, and do not count the start."
+        )
+    if not np.isfinite(draws).all():
+        raise WrongAnswerError(
+            "Your draws hold nan or infinity. Look for a ratio that is upside down, "
+            "or a parameter out of range."
+        )
+    return draws.reshape(size, parameters)
+
+
 def _flatten(answer: Any) -> list[Any]:
     """So that (probability, (lower, upper)) counts as three numbers."""
     if isinstance(answer, list | tuple):
