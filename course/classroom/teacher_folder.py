@@ -51,25 +51,43 @@ class Course:
         return Gradebook(self.directory.db_url, self.directory.course_id)
 
 
-def fill(root: Path) -> list[str]:
+def fill(root: Path, only: list[str] | None = None) -> list[str]:
     """Add what `root` lacks, changing nothing that is there. Returns the assignments generated."""
-    wanted = {root / CONFIG: TEMPLATES / CONFIG}
-    for name in materials.files("exercises"):
-        wanted[root / "source" / name.relative_to("exercises")] = materials.ROOT / name
     if not root.exists():
         root.mkdir(mode=0o700, parents=True)  # it holds marks and solutions
-    for path, source in wanted.items():
-        if not os.path.lexists(path):
-            files.write_new(path, source.read_bytes())
+    if not os.path.lexists(root / CONFIG):
+        files.write_new(root / CONFIG, (TEMPLATES / CONFIG).read_bytes())
     course = Course.open(root)
     exchange = Path(course.config.Exchange.get("root", root))
     if exchange.is_relative_to(root):
-        exchange.mkdir(exist_ok=True)
-    bundled = sorted({name.parts[1] for name in materials.files("exercises")})
-    missing = [name for name in bundled if not course.path("release", name).exists()]
+        exchange.mkdir(parents=True, exist_ok=True)
+    wanted = only or sorted({name.parts[1] for name in materials.files("exercises")})
+    for name in wanted:
+        _copy_source(course, name)
+    missing = [name for name in wanted if not course.path("release", name).exists()]
     for name in missing:
         _generate(course, name)
     return missing
+
+
+def open_in_jupyterlab(root: Path, arguments: list[str]) -> None:
+    """Run JupyterLab where Formgrader finds the course, and a terminal finds `nbgrader`."""
+    from jupyterlab.labapp import LabApp
+
+    Course.open(root)
+    os.chdir(root)
+    LabApp.launch_instance([f"--ServerApp.root_dir={root}", *arguments])
+
+
+def _copy_source(course: Course, assignment: str) -> None:
+    """A folder with a notebook is the teacher's: what they renamed or removed there stays so."""
+    folder, bundled = course.path("source", assignment), Path("exercises", assignment)
+    if any(folder.glob("*.ipynb")):
+        return
+    names = [name for name in materials.files("exercises") if name.is_relative_to(bundled)]
+    for name in sorted(names, key=lambda name: name.suffix == ".ipynb"):  # the notebook last
+        if not os.path.lexists(path := folder / name.relative_to(bundled)):
+            files.write_new(path, (materials.ROOT / name).read_bytes())
 
 
 def _generate(course: Course, assignment: str) -> None:

@@ -26,7 +26,7 @@ def find_browser():
 
 
 @contextmanager
-def serve(home):
+def serve(home, program=("-m", "jupyterlab")):
     """A server on loopback that reads and writes none of the user's Jupyter folders."""
     folders = {
         name: home / name.lower()
@@ -46,12 +46,12 @@ def serve(home):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
     root = home / "notebooks"
-    root.mkdir()
+    root.mkdir(exist_ok=True)
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
     offline = ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(
-            [sys.executable, "-m", "jupyterlab", *options, *offline, str(root)],
+            [sys.executable, *program, *options, *offline, str(root)],
             env=os.environ
             | {name: str(folder) for name, folder in folders.items()}
             | {"JUPYTER_TOKEN": secrets.token_hex(16)},

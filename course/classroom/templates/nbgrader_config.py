@@ -1,5 +1,6 @@
 """nbgrader's settings for this course. Run nbgrader and JupyterLab from this folder."""
 
+import secrets
 from pathlib import Path
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821
@@ -15,7 +16,7 @@ c.Exchange.root = str(here / "exchange")
 # Seconds that one cell may run, for `course grade` and for `nbgrader autograde`.
 c.Execute.timeout = 60
 # Otherwise a student could have a test skipped, and so passed, by tagging its cell.
-c.Execute.skip_cells_with_tag = "no tag skips a cell, and none can hold a comma"
+c.Execute.skip_cells_with_tag = secrets.token_hex()
 # Otherwise a course.py among a student's files would be imported in place of the package.
 c.Execute.extra_arguments = [
     "--HistoryManager.hist_file=:memory:",
@@ -28,3 +29,4 @@ c.GenerateFeedback.preprocessors = [
     "course.classroom.grading.feedback.HintsOnly",
     "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
 ]
+c.HTMLExporter.exclude_anchor_links = True  # or each heading ends in a stray pilcrow
