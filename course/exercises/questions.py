@@ -166,21 +166,19 @@ class Sampler(Question):
 
     def run(self, sampler: Callable[..., Any], d: SimpleNamespace, seed: int) -> monte_carlo.Runs:
         """Call the sampler `runs` times, each from its own draw of the exact posterior."""
-        exact, arguments = self.exact(d), self.arguments(d)
-        rng = np.random.default_rng(seed)
-        if self.start:
-            starts = [self.start(d, rng) for _ in range(self.runs)]
-        else:
-            (only,) = exact.values()
-            starts = only.ppf(rng.random(self.runs)).tolist()
-        width = len(exact) - len(self.derived)
-        chains = [
-            reading.read_draws(
-                _call(sampler, [*arguments, start, self.size, own]), self.size, width
-            )
-            for start, own in zip(starts, rng.spawn(self.runs), strict=True)
-        ]
+        arguments, rng = self.arguments(d), np.random.default_rng(seed)
+        chains = []
+        for start, own in zip(self.starts(d, rng), rng.spawn(self.runs), strict=True):
+            draws = _call(sampler, [*arguments, start, self.size, own])
+            chains.append(reading.read_draws(draws, self.size, np.size(start)))
         return self.score(np.array(chains), d)
+
+    def starts(self, d: SimpleNamespace, rng: np.random.Generator) -> list[Any]:
+        """One draw of the exact posterior for each run."""
+        if self.start:
+            return [self.start(d, rng) for _ in range(self.runs)]
+        (only,) = self.exact(d).values()
+        return only.ppf(rng.random(self.runs)).tolist()
 
     def score(self, chains: np.ndarray, d: SimpleNamespace) -> monte_carlo.Runs:
         """Compare an array of shape (runs, size, parameters) with the exact posterior."""

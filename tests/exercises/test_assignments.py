@@ -1,19 +1,30 @@
 """What must hold for every assignment, and for every student."""
 
+import contextlib
+import json
 import re
 from types import SimpleNamespace
 
 import nbformat
 import numpy as np
 import pytest
+from nbgrader.preprocessors import ClearSolutions
 from scipy import stats
 
 from course import Assignment
 from course.classroom import materials
 from course.exercises import WrongAnswerError, assignments, identity
-from course.exercises.questions import Choice, Function, Quantity
+from course.exercises.questions import Choice, Function, Quantity, Sampler, Tuning
 
 STUDENTS = [f"s{i}" for i in range(40)]
+# A few ids in the quick suite, and many in the slow one.
+few_then_many = pytest.mark.parametrize(
+    "ids",
+    [
+        pytest.param(STUDENTS[:2], id="few"),
+        pytest.param(STUDENTS, id="many", marks=pytest.mark.slow),
+    ],
+)
 each_assignment = pytest.mark.parametrize("name", assignments.names())
 
 
@@ -38,12 +49,44 @@ def hint(work, key, answer):
 
 
 @each_assignment
-@pytest.mark.parametrize("student", STUDENTS[:4])
+@pytest.mark.parametrize(
+    "student", ["s0", *(pytest.param(other, marks=pytest.mark.slow) for other in STUDENTS[1:10])]
+)
 def test_the_model_solutions_pass(name, student, capsys):
     code = "\n".join(cell.source for cell in cells(name) if cell.cell_type == "code")
     exec(code.replace(identity.PLACEHOLDER, student), {})
     passed = re.findall(r"^(\S+): right\.$", capsys.readouterr().out, re.M)
     assert passed == list(assignments.questions(name))
+
+
+@each_assignment
+def test_the_blank_fails_every_check(name):
+    blank, _ = ClearSolutions().preprocess(nbformat.v4.new_notebook(cells=cells(name)), {})
+    namespace, refused = {}, []
+    for cell in blank.cells:
+        if cell.cell_type != "code":
+            continue
+        if cell.metadata.get("nbgrader", {}).get("grade"):
+            with pytest.raises(WrongAnswerError, match="no answer yet"):
+                exec(cell.source, namespace)
+            refused.append(cell.id)
+        else:
+            with contextlib.suppress(NotImplementedError):
+                exec(cell.source, namespace)
+    assert refused == list(assignments.questions(name))
+
+
+@each_assignment
+def test_personal_numbers_repeat_for_one_student_and_differ_between_students(name):
+    def drawn(student, key):
+        numbers = Assignment(name, student).data(key)
+        return json.dumps(numbers, default=lambda value: np.asarray(value).tolist())
+
+    for key, question in assignments.questions(name).items():
+        if question.data:
+            first = drawn("s0", key)
+            assert drawn("s0", key) == first
+            assert any(drawn(other, key) != first for other in STUDENTS), key
 
 
 @each_assignment
@@ -71,8 +114,9 @@ def test_each_question_states_the_precision_that_is_checked(name):
 
 
 @each(Quantity)
-def test_rounded_answers_pass_and_every_slip_gets_its_hint(name, key, question):
-    students = STUDENTS if question.data else STUDENTS[:1]
+@few_then_many
+def test_rounded_answers_pass_and_every_slip_gets_its_hint(name, key, question, ids):
+    students = ids if question.data else ids[:1]
     named = dict.fromkeys(question.slips, 0)
     for student in students:
         work = Assignment(name, student)
@@ -81,13 +125,14 @@ def test_rounded_answers_pass_and_every_slip_gets_its_hint(name, key, question):
         for expected, slip in question.slips.items():
             named[expected] += expected in hint(work, key, np.round(slip(d), question.decimals))
     # For a rare student, two slips give the same number.
-    assert all(count >= 0.95 * len(students) for count in named.values()), named
+    assert all(count >= max(1, int(0.95 * len(students))) for count in named.values()), named
 
 
 @each(Function)
-def test_every_slip_in_a_function_gets_its_hint(name, key, question):
+@few_then_many
+def test_every_slip_in_a_function_gets_its_hint(name, key, question, ids):
     names = list(question.inputs(np.random.RandomState(0)))
-    for student in STUDENTS[:10]:
+    for student in ids[:10]:
         for expected, slip in question.slips.items():
 
             def function(*values, slip=slip):
@@ -97,12 +142,37 @@ def test_every_slip_in_a_function_gets_its_hint(name, key, question):
 
 
 @each(Choice)
-def test_one_claim_is_true_and_the_others_get_their_hints(name, key, question):
-    d = question.numbers(identity.stream("s1", name, key))
-    false = {letter: claim for letter, claim in question.claims.items() if not claim.holds(d)}
-    assert len(false) == len(question.claims) - 1
-    for letter, claim in false.items():
-        assert claim.hint in hint(Assignment(name, "s1"), key, letter)
+@few_then_many
+def test_one_claim_is_true_and_the_others_get_their_hints(name, key, question, ids):
+    for student in ids if question.data else ids[:1]:
+        d = question.numbers(identity.stream(student, name, key))
+        false = {letter: claim for letter, claim in question.claims.items() if not claim.holds(d)}
+        assert len(false) == len(question.claims) - 1
+        for letter, claim in false.items():
+            assert claim.hint in hint(Assignment(name, student), key, letter)
+
+
+@pytest.mark.slow
+@each(Sampler)
+def test_every_slip_in_a_sampler_gets_its_hint(name, key, question):
+    for student in STUDENTS[:2]:
+        for expected, slip in question.slips.items():
+            assert expected in hint(Assignment(name, student), key, slip)
+
+
+@each(Sampler)
+def test_a_sampler_that_never_moves_fails(name, key, question):
+    def stuck(*arguments):
+        start, size, _ = arguments[-3:]
+        return np.full((size, np.size(start)), start)
+
+    assert "barely moves" in hint(Assignment(name, "s1"), key, stuck)
+
+
+@each(Tuning)
+@pytest.mark.parametrize("setting", [-1, 1e300, float("nan"), "wide", [], True])
+def test_an_absurd_setting_gets_a_hint(name, key, question, setting):
+    assert "not yet" in hint(Assignment(name, "s1"), key, setting)
 
 
 @pytest.mark.parametrize(

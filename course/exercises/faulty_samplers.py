@@ -1,0 +1,67 @@
+"""The usual mistakes in a sampler, made on purpose, so that a hint can name the one it sees."""
+
+import math
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+LogDensity = Callable[[float], float]
+# From the present value and the proposal's setting: a candidate, and the log of its Hastings term.
+Proposal = Callable[[float, float, Generator], tuple[float, float]]
+
+
+def normal_step(theta: float, scale: float, rng: Generator) -> tuple[float, float]:
+    return theta + scale * rng.normal(), 0.0
+
+
+def exponential_draw(theta: float, mean: float, rng: Generator) -> tuple[float, float]:
+    candidate = rng.exponential(mean)
+    return candidate, (candidate - theta) / mean
+
+
+def metropolis_hastings(
+    propose: Proposal, *, ratio: int = 1, hastings: int = 1, keeps_repeats: bool = True
+) -> Callable[..., list[float]]:
+    """`ratio` and `hastings` are the powers of the two factors of r: -1 inverts, and 0 omits."""
+
+    def sampler(
+        log_p: LogDensity, setting: float, theta: float, size: int, rng: Generator
+    ) -> list[float]:
+        draws: list[float] = []
+        while len(draws) < size:
+            candidate, log_term = propose(theta, setting, rng)
+            log_r = ratio * (log_p(candidate) - log_p(theta)) + hastings * log_term
+            accepted = math.log(rng.random()) < log_r
+            if accepted:
+                theta = candidate
+            if accepted or keeps_repeats:
+                draws.append(theta)
+        return draws
+
+    return sampler
+
+
+def normal_gibbs(
+    fault: Literal["variance for sd", "rate for scale", "sample mean", "old mean"],
+) -> Callable[..., list[tuple[float, float]]]:
+    """A Gibbs sampler for (μ, σ²) under the prior 1/σ², with one fault."""
+
+    def sampler(
+        y: np.ndarray, start: tuple[float, float], size: int, rng: Generator
+    ) -> list[tuple[float, float]]:
+        n, mean, ss = len(y), float(y.mean()), float(y.var() * len(y))
+        mu, sigma2 = start
+        draws = []
+        for _ in range(size):
+            old = mu
+            spread = sigma2 / n if fault == "variance for sd" else math.sqrt(sigma2 / n)
+            mu = rng.normal(mean, spread)
+            centre = {"sample mean": mean, "old mean": old}.get(fault, mu)
+            rate = (ss + n * (mean - centre) ** 2) / 2
+            sigma2 = 1 / rng.gamma(n / 2, rate if fault == "rate for scale" else 1 / rate)
+            draws.append((mu, sigma2))
+        return draws
+
+    return sampler
