@@ -63,7 +63,7 @@ def _verdict(cell: NotebookNode) -> str:
 
 
 class Pages:
-    """Writes one page after another. Making the exporter anew each time would cost more than that."""
+    """Writes one page after another, with one exporter: making it costs more than a page."""
 
     def __init__(self, course: Course) -> None:
         self._course = course
