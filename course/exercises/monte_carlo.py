@@ -12,7 +12,7 @@ from scipy import stats
 
 # The nominal chance that a right sampler is called biased. It is set far below 1 in 1,000
 # because the averages of a run are only roughly normal.
-FALSE_ALARM = 1e-5
+FALSE_ALARM = 1e-6
 
 # Draws are sorted into bins of equal posterior probability, and scored by where their bin lies
 # and how far out. Such scores are bounded, so heavy tails cannot upset the t statistic.
