@@ -10,7 +10,7 @@ DEFAULT_FOLDER = Path("~/bayes-course")
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    is_for_lab = arguments[:1] == ["start"] and "--" in arguments
+    is_for_lab = arguments[:1] in (["start"], ["teach"]) and "--" in arguments
     split = arguments.index("--") if is_for_lab else len(arguments)
     options = _parser().parse_args(arguments[:split])
     options.folder, options.for_lab = options.folder.expanduser().resolve(), arguments[split + 1 :]
@@ -41,6 +41,12 @@ def _init(options: argparse.Namespace) -> None:
     generated = teacher_folder.fill(options.folder)
     print(f"Your nbgrader course is in {options.folder}. Assignments added: {len(generated)}.")
     print("Hand out release/ASSIGNMENT, and collect into submitted/STUDENT/ASSIGNMENT.")
+
+
+def _teach(options: argparse.Namespace) -> None:
+    from course.classroom import teacher_folder
+
+    teacher_folder.open_in_jupyterlab(options.folder, options.for_lab)
 
 
 def _grade(options: argparse.Namespace) -> None:
@@ -74,6 +80,11 @@ def _parser() -> argparse.ArgumentParser:
     init = verbs.add_parser("init", help=about, description=about)
     init.add_argument("folder", type=Path, metavar="DIR")
     init.set_defaults(run=_init)
+
+    about = "Open JupyterLab in a teacher's course, for Formgrader."
+    teach = verbs.add_parser("teach", help=about, description=about)
+    teach.add_argument("folder", type=Path, metavar="DIR")
+    teach.set_defaults(run=_teach)
 
     about = "Grade DIR/submitted/STUDENT/ASSIGNMENT/, and write feedback, grades.csv and a report."
     grade = verbs.add_parser("grade", help=about, description=about)
