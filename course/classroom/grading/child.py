@@ -1,9 +1,34 @@
-"""Where a grading process begins. It imports nothing at the top, since both sides import it."""
+"""Where a grading process begins. Both sides import this, so it imports nothing heavy."""
 
+import json
+import signal
+from dataclasses import dataclass
 from typing import Any
 
 
-def serve(*arguments: Any) -> None:
-    from course.classroom.grading import shell
+@dataclass(frozen=True)
+class Job:
+    folder: str
+    student: str
+    questions: str | None  # the name that the teacher's notebook gives to `course.Assignment`
+    is_teachers: bool = False  # only the teacher's own code may add to numba's cache
 
-    shell.serve(*arguments)
+
+def serve(connection: Any, job: Job, closed: list[str], compiler_depth: Any) -> None:
+    """Run each cell that arrives, and send back what it showed."""
+
+    def send(reply: dict[str, Any]) -> None:
+        connection.send_bytes(json.dumps(reply).encode())
+
+    # Ctrl-C reaches every process of the terminal, and must not pass for a student's error.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        from course.classroom.grading.shell import Examiner
+
+        examiner = Examiner(job, closed, compiler_depth)
+    except Exception as error:
+        send({"error": repr(error)})
+        return
+    send({})
+    while True:
+        send(examiner.run(**json.loads(connection.recv_bytes())))

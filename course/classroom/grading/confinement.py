@@ -5,12 +5,16 @@ defence against a determined one: see docs/teaching.md.
 """
 
 import os
+import site
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from course.exercises import identity
+import course
+from course.classroom.grading.child import Job
+from course.exercises import assignments, identity
 
 KEPT_VARIABLES = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LOCALAPPDATA", "LANG")
 KEPT_PREFIXES = ("LC_", "XDG_CACHE", "NUMBA_", "OMP_", "OPENBLAS_", "MKL_", "LOKY_", "MPL")
@@ -25,16 +29,14 @@ WRITES |= {"shutil.rmtree", "sqlite3.connect"}
 WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 
 
-def enter(folder: str, student: str, closed: list[str]) -> None:
-    """From now on this process writes only in `folder`, and cannot read the `closed` ones."""
-    from course.mcmc.jit import cache_folder
-
-    cache = cache_folder()
+def enter(job: Job, closed: list[str], cache: Path | None) -> None:
+    """From now on this process writes only in its folder, and cannot read the `closed` ones."""
+    folder = job.folder
     os.chdir(folder)
     for name in list(os.environ):  # the teacher's may hold tokens and passwords
         if name not in KEPT_VARIABLES and not name.startswith(KEPT_PREFIXES):
             del os.environ[name]
-    os.environ[identity.GRADING_VARIABLE] = student
+    os.environ[identity.GRADING_VARIABLE] = job.student
     tempfile.tempdir, sys.dont_write_bytecode, sys.argv = folder, True, ["notebook"]
     sys.path.append(folder)  # last, so that no file of the student's stands in for a library
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -45,16 +47,23 @@ def enter(folder: str, student: str, closed: list[str]) -> None:
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (MOST_FILE_BYTES, MOST_FILE_BYTES))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    writable = [Path(path).resolve() for path in (folder, os.devnull, cache) if path]
-    # The teacher's Python may itself be installed inside the course folder.
-    readable = [*writable, Path(sys.prefix).resolve()]
-    sys.addaudithook(_guard(writable, readable, [Path(path).resolve() for path in closed]))
+    writable = _resolved(folder, os.devnull, cache if job.is_teachers else None)
+    # Python, its libraries or the cache may themselves lie inside the course folder.
+    libraries = map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib"))
+    readable = writable + _resolved(*libraries, site.USER_SITE, *course.__path__, cache)
+    sys.addaudithook(_guard(writable, readable, _resolved(*closed)))
+
+
+def _resolved(*paths: str | Path | None) -> list[Path]:
+    return [Path(path).resolve() for path in paths if path]
 
 
 def _guard(writable: list[Path], readable: list[Path], closed: list[Path]) -> Any:
     def may(path: Path, *, write: bool) -> bool:
         if write:
-            return any(map(path.is_relative_to, writable))
+            holds_checks = path.name.lower() == assignments.OWN_FILE
+            return any(map(path.is_relative_to, writable)) and not holds_checks
+        # The innermost folder decides: a student's own lies inside the closed scratch folder.
         holders = [folder for folder in readable + closed if path.is_relative_to(folder)]
         return not holders or max(holders, key=lambda folder: len(folder.parts)) in readable
 

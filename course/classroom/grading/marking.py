@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 from course.classroom import files
 from course.classroom.grading import mending, running
+from course.classroom.grading.child import Job
 from course.classroom.grading.master import Master, Sheet, grade_id, is_answer, is_test
 from course.classroom.grading.submission import Submission, UnreadableError, read_cells
 from course.exercises import assignments, identity
@@ -23,7 +24,8 @@ FORMAT = 1
 class Result:
     """What is remembered of a graded submission, beside its marks in the gradebook."""
 
-    fingerprint: str
+    fingerprint: str  # of everything that the marks depend on
+    work: str = ""  # the fingerprint of the submission alone
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # what a teacher should look at
     timed_out: bool = False
@@ -47,22 +49,32 @@ def mark(
     master: Master, submission: Submission, limits: running.Limits, result: Result
 ) -> dict[str, NotebookNode]:
     """The executed notebooks by name, or none if it is unreadable. `result` is filled in."""
-    try:
-        notebooks = _mended(master, submission, result)
-        with tempfile.TemporaryDirectory(dir=limits.scratch, ignore_cleanup_errors=True) as folder:
-            _furnish(Path(folder), master, submission)
-            for notebook in notebooks.values():
-                incidents = running.execute(notebook, Path(folder), submission.student, limits)
-                result.timed_out |= bool(incidents.timed_out)
-                result.notes += incidents.timed_out
-                result.flags += dict.fromkeys(incidents.flags)
-    except (UnreadableError, OSError) as error:
-        result.unreadable = True
-        result.notes.append(str(error))
-        return {}
-    for notebook in notebooks.values():
-        _read_outputs(notebook, result)
+    with tempfile.TemporaryDirectory(dir=limits.scratch, ignore_cleanup_errors=True) as folder:
+        try:
+            notebooks = _mended(master, submission, result)
+            _furnish(Path(folder), _own_files(submission) | master.support)
+        except (UnreadableError, OSError) as error:
+            result.unreadable = True
+            result.notes.append(str(error))
+            return {}
+        for sheet in master.sheets:
+            job = Job(folder, submission.student, sheet.questions)
+            incidents = running.execute(notebooks[sheet.name], job, limits)
+            result.timed_out |= bool(incidents.timed_out)
+            result.notes += incidents.timed_out
+            result.flags += dict.fromkeys(incidents.flags)
+            _read_outputs(notebooks[sheet.name], result)
     return notebooks
+
+
+def rehearse(master: Master, source: Path, limits: running.Limits) -> None:
+    """Run the teacher's solutions, so that what they compile is in the cache for every student."""
+    with tempfile.TemporaryDirectory(dir=limits.scratch, ignore_cleanup_errors=True) as folder:
+        _furnish(Path(folder), master.support)
+        for sheet in master.sheets:
+            if (path := source / f"{sheet.name}.ipynb").is_file():
+                job = Job(folder, "teacher", sheet.questions, is_teachers=True)
+                running.execute(nbformat.read(path, as_version=4), job, limits)
 
 
 def _mended(master: Master, submission: Submission, result: Result) -> dict[str, NotebookNode]:
@@ -91,7 +103,8 @@ def _choose(
     """Of the files that are this notebook, under whatever name, the one with most answers."""
     expected = f"{sheet.name}.ipynb"
     versions = {path: mending.mend(sheet, cells) for path, cells in readable.items()}
-    versions = {p: m for p, m in versions.items() if m.recognised > len(sheet.released.cells) / 5}
+    enough = len(sheet.released.cells) / 5
+    versions = {path: mended for path, mended in versions.items() if mended.recognised > enough}
     if not versions:
         return None
     best = max(versions, key=lambda path: (versions[path].answered, path.name == expected))
@@ -116,11 +129,14 @@ def disarmed(markdown: str) -> str:
     return re.sub(r"<(?=[A-Za-z/!?])|\](?=:|\((?!attachment:))", r"\g<0> ", markdown)
 
 
-def _furnish(folder: Path, master: Master, submission: Submission) -> None:
-    """The student's other files, and the teacher's over them."""
-    theirs = {path.relative_to(submission.folder): path for path in submission.files()}
-    theirs = {name: path for name, path in theirs.items() if name.name != assignments.OWN_FILE}
-    for name, source in (theirs | master.support).items():
+def _own_files(submission: Submission) -> dict[Path, Path]:
+    """By their place beside the notebook. A student cannot bring questions of their own."""
+    paths = [path for path in submission.files() if path.name.lower() != assignments.OWN_FILE]
+    return {path.relative_to(submission.folder): path for path in paths}
+
+
+def _furnish(folder: Path, sources: dict[Path, Path]) -> None:
+    for name, source in sources.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
 

@@ -1,6 +1,7 @@
 """An assignment as the teacher set it: what students were given, and the tests that mark it."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,13 @@ class Sheet:
     name: str
     released: NotebookNode
     locked_sources: dict[str, str]  # by grade id, with the hidden tests in
+
+    @property
+    def questions(self) -> str | None:
+        """The name in the teacher's `work = course.Assignment("NAME", ...)`, if there is one."""
+        code = "\n".join(cell.source for cell in self.released.cells if cell.cell_type == "code")
+        found = re.search(r"""^work = (?:course\.)?Assignment\(\s*["'](.+?)["']""", code, re.M)
+        return found[1] if found else None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Rebuild a submission in the teacher's order: their cells, the student's answers, and any extras."""
+"""Rebuild a submission in the teacher's order: their cells, the student's answers and extras."""
 
 from collections import defaultdict
 from copy import deepcopy
@@ -33,14 +33,14 @@ def mend(sheet: Sheet, cells: Cells) -> Mended:
         cell, copies = deepcopy(original), found.get(place, [])
         if (name := grade_id(original)) in sheet.locked_sources:
             cell.source = sheet.locked_sources[name]
-        elif worked := [copy for copy in copies if _text(copy) != _text(original)]:
+        elif worked := [copy for copy in copies if _is_worked(original, copy)]:
             # Of several versions the last counts, as it would in the student's own run.
             *earlier, last = worked
             rebuilt += earlier
             cell.source = last.source
             if "attachments" in last and cell.cell_type == "markdown":
                 cell["attachments"] = last["attachments"]
-            answered += is_answer(original)
+            answered += is_answer(original) and bool(_text(last))
         elif not copies and is_answer(original) and _is_checked_by_code(original):
             cell.source = DELETED  # the blank cell would undo an answer given elsewhere
         rebuilt += [cell, *extras[place]]
@@ -56,6 +56,12 @@ def mend(sheet: Sheet, cells: Cells) -> Mended:
 
 def _text(cell: NotebookNode) -> str:
     return " ".join(cell.source.split())
+
+
+def _is_worked(original: NotebookNode, cell: NotebookNode) -> bool:
+    """An answer for the teacher to read is no response if it was only emptied."""
+    is_written = is_answer(original) and not _is_checked_by_code(original)
+    return _text(cell) != _text(original) and (bool(_text(cell)) or not is_written)
 
 
 def _is_checked_by_code(cell: NotebookNode) -> bool:

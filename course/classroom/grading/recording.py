@@ -21,8 +21,9 @@ def record(
     notebooks: dict[str, NotebookNode],
     earlier: dict[str, NotebookNode],
     result: Result,
+    previous: Result | None,
 ) -> None:
-    """`earlier` has the notebooks as they were last graded, if they were."""
+    """`earlier` and `previous` are the notebooks and the result as last graded, if they were."""
     book.update_or_create_student(student)
     when = {"timestamp": timestamp} if timestamp else {}
     with book.db.no_autoflush:  # or SQLAlchemy warns of nbgrader's half-made rows
@@ -32,8 +33,12 @@ def record(
         _record_cells(entry, notebook, result)
         if entry.name in earlier:
             _flag_changed_answers(entry, earlier[entry.name], notebook, result)
+    # A flag that the teacher has cleared comes back only for new work, or a new reason.
+    seen = previous.flags if previous and previous.work == result.work else []
     for entry in submitted.notebooks:
-        entry.flagged = entry.flagged or bool(result.flags)
+        entry.flagged = entry.flagged or any(flag not in seen for flag in result.flags)
+    if not result.flags and any(entry.flagged for entry in submitted.notebooks):
+        result.notes.append("It is still flagged in Formgrader, from before.")
     book.db.commit()
 
 

@@ -4,13 +4,13 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
 
 from course.classroom import files
 from course.classroom.grading.marking import Result
@@ -37,18 +37,32 @@ def row(
         submitted = book.find_submission(assignment, student)
     except MissingEntry:
         submitted = None
-    score, status = None, "not submitted"
-    if handed_in:
-        status = "unreadable" if result and result.unreadable else "not graded yet"
-    if submitted and not (result and result.unreadable):
-        score = max(submitted.score - (submitted.late_submission_penalty or 0), 0)
-        if any(notebook.flagged for notebook in submitted.notebooks):
-            status = "needs review"
-        elif result and result.timed_out:
-            status = "timed out"
-        else:
-            status = "needs marking" if submitted.needs_manual_grade else "graded"
-    return Row(student, assignment, score, most, status, result or Result(""))
+    if result and result.unreadable and not handed_in:
+        result = None
+    result = result or Result("")
+    if result.unreadable:
+        if submitted:
+            result = _noting(result, "The gradebook keeps the marks of an earlier version.")
+        return Row(student, assignment, None, most, "unreadable", result)
+    if not submitted:
+        status = "not graded yet" if handed_in else "not submitted"
+        return Row(student, assignment, None, most, status, Result(""))
+    if not handed_in:
+        result = _noting(result, "Its folder is gone. The marks are from when it was graded.")
+    score = max(submitted.score - (submitted.late_submission_penalty or 0), 0)
+    return Row(student, assignment, score, most, _status(submitted, result), result)
+
+
+def _noting(result: Result, note: str) -> Result:
+    return replace(result, notes=[*result.notes, note])
+
+
+def _status(submitted: SubmittedAssignment, result: Result) -> str:
+    if any(notebook.flagged for notebook in submitted.notebooks):
+        return "needs review"
+    if result.timed_out:
+        return "timed out"
+    return "needs marking" if submitted.needs_manual_grade else "graded"
 
 
 def write_grades(path: Path, rows: list[Row]) -> None:

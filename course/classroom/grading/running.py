@@ -6,19 +6,21 @@ import multiprocessing
 import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import psutil
 from nbformat import NotebookNode, v4
 
+from course import errors
 from course.classroom.grading import child
 from course.classroom.grading.master import grade_id, is_test
 
 SHELL = "course.classroom.grading.shell"
 WATCH_SECONDS = 0.02
 START_SECONDS = 300
+COMPILE_SECONDS = 300  # a cell may spend this long in numba's compiler, on top of its limit
 MOST_REPLY_BYTES = 20_000_000
 MOST_STOPS = 20  # for one notebook; this bounds the time that it can take
 
@@ -35,6 +37,7 @@ class Limits:
     megabytes: float
     closed: list[str]  # folders that students' code must not read
     scratch: str  # each submission gets a folder in here
+    sweep_later: Callable[[int], object]  # takes a process's id
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -56,18 +59,35 @@ class CancelledError(Exception):
     """The teacher interrupted the run."""
 
 
+class CannotStartError(errors.InputError):
+    """No student's code has run yet, so this is no fault of theirs."""
+
+
 class Process:
-    def __init__(self, folder: Path, student: str, limits: Limits) -> None:
+    def __init__(self, job: child.Job, limits: Limits) -> None:
         self.limits = limits
-        self._connection, theirs = _processes.Pipe()
-        arguments = (theirs, str(folder), student, limits.closed)
-        self._process = _processes.Process(target=child.serve, args=arguments, daemon=True)
-        self._process.start()
-        theirs.close()
         try:
-            self._reply(START_SECONDS)
-        except CellStoppedError as error:  # no student's code has run yet, so this is ours
-            raise RuntimeError(f"Python could not be started for grading: {error}") from error
+            self._start(job)
+        except (OSError, EOFError, CellStoppedError) as error:
+            raise CannotStartError(
+                f"Python could not be started for grading: {error} The marks so far are kept. "
+                "If memory ran short, try fewer --jobs or more --megabytes."
+            ) from error
+
+    def _start(self, job: child.Job) -> None:
+        self._connection, theirs = _processes.Pipe()
+        self._compiler_depth = _processes.RawValue("i", 0)
+        arguments = (theirs, job, self.limits.closed, self._compiler_depth)
+        self._process = _processes.Process(target=child.serve, args=arguments, daemon=True)
+        with theirs:
+            self._process.start()
+        try:
+            self.limits.sweep_later(self._process.pid)
+            if error := self._reply(START_SECONDS).get("error"):
+                raise CellStoppedError(f"{error}.")
+        except BaseException:
+            self.close()
+            raise
 
     def run(self, cell: NotebookNode) -> dict[str, Any]:
         request = {"source": cell.source, "is_test": is_test(cell)}
@@ -76,21 +96,29 @@ class Process:
         return self._reply(self.limits.seconds)
 
     def _reply(self, seconds: float) -> dict[str, Any]:
-        deadline = time.monotonic() + seconds
         try:
-            while not self._connection.poll(WATCH_SECONDS):
-                if self.limits.cancelled.is_set():
-                    raise CancelledError
-                if time.monotonic() > deadline:
-                    raise CellTimeoutError(f"This cell was stopped after {seconds:g} seconds.")
-                if (
-                    psutil.Process(self._process.pid).memory_info().rss
-                    > self.limits.megabytes * 1e6
-                ):
-                    raise CellStoppedError(f"This cell used over {self.limits.megabytes:,g} MB.")
+            self._wait(seconds)
             return json.loads(self._connection.recv_bytes(MOST_REPLY_BYTES))
         except (EOFError, OSError, ValueError, psutil.Error):
-            raise CellStoppedError("Python ended while this cell ran.") from None
+            raise CellStoppedError("Python ended without finishing.") from None
+
+    def _wait(self, seconds: float) -> None:
+        running = compiling = 0.0
+        while not self.limits.cancelled.is_set():
+            began = time.monotonic()
+            if self._connection.poll(WATCH_SECONDS):
+                return
+            waited = min(time.monotonic() - began, 1)  # any longer, and the computer was asleep
+            if self._compiler_depth.value > 0 and compiling < COMPILE_SECONDS:
+                compiling += waited
+            else:
+                running += waited
+            if running > seconds:
+                raise CellTimeoutError(f"It was stopped after {seconds:g} seconds.")
+            megabytes = psutil.Process(self._process.pid).memory_info().rss / 1e6
+            if megabytes > self.limits.megabytes:
+                raise CellStoppedError(f"It used over {self.limits.megabytes:,g} MB.")
+        raise CancelledError
 
     def close(self) -> None:
         self._process.kill()
@@ -98,30 +126,36 @@ class Process:
         self._connection.close()
 
 
-def execute(notebook: NotebookNode, folder: Path, student: str, limits: Limits) -> Incidents:
-    """Fill in the outputs. After a stop, the rest run in a new process, without the cell at fault."""
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    incidents, finished, stopped = Incidents(), set(), set()
-    while len(finished | stopped) < len(cells):
-        with contextlib.closing(Process(folder, student, limits)) as process:
-            for place, cell in enumerate(cells):
-                if place in stopped or (place in finished and is_test(cell)):
-                    continue
-                try:
-                    if len(stopped) >= MOST_STOPS:
-                        raise CellStoppedError(f"Not run, after {MOST_STOPS} cells were stopped.")
-                    reply = process.run(cell)
-                except CellStoppedError as error:
-                    stopped.add(place)
-                    _note_stop(cell, place, error, incidents)
-                    if len(stopped) <= MOST_STOPS:
-                        break
-                else:
-                    finished.add(place)
-                    cell.execution_count, cell.outputs = place + 1, _outputs(reply)
-                    if reply["tampered"]:
-                        incidents.flags.append("Its code replaced the checks; they were put back.")
+def execute(notebook: NotebookNode, job: child.Job, limits: Limits) -> Incidents:
+    """Fill in the outputs. After a stop, start again in a new process without the cell at fault."""
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    to_run, incidents = dict(enumerate(code)), Incidents()
+    for _ in range(MOST_STOPS):
+        with contextlib.closing(Process(job, limits)) as process:
+            if _run_through(process, to_run, incidents):
+                return incidents
+    reason = f"Not run, after {MOST_STOPS} cells were stopped."
+    incidents.flags.append(f"The last cells: {reason}")
+    for cell in filter(is_test, to_run.values()):
+        cell.outputs = [_error(CellStoppedError.__name__, reason)]
     return incidents
+
+
+def _run_through(process: Process, to_run: dict[int, NotebookNode], incidents: Incidents) -> bool:
+    """Whether it reached the end. Tests that ran, and a cell that was stopped, leave `to_run`."""
+    for place, cell in list(to_run.items()):
+        try:
+            reply = process.run(cell)
+        except CellStoppedError as error:
+            del to_run[place]
+            _note_stop(cell, place, error, incidents)
+            return False
+        cell.execution_count, cell.outputs = place + 1, _outputs(reply)
+        if is_test(cell):
+            del to_run[place]
+            if reply["tampered"]:
+                incidents.flags.append("Its code replaced the checks; they were put back.")
+    return True
 
 
 def _note_stop(cell: NotebookNode, place: int, error: Exception, incidents: Incidents) -> None:

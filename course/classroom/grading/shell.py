@@ -9,12 +9,10 @@ import contextlib
 import copy
 import importlib
 import io
-import json
 import numbers
 import os
 import tempfile
 import warnings
-from multiprocessing.connection import Connection
 from typing import Any
 
 # Submissions run side by side, so each gets one core. NumPy reads these as it is imported.
@@ -28,8 +26,10 @@ from IPython.core.displaypub import DisplayPublisher  # noqa: E402
 from IPython.core.interactiveshell import InteractiveShell  # noqa: E402
 from traitlets.config import Config  # noqa: E402
 
-from course.classroom.grading import confinement  # noqa: E402
+from course.classroom.grading import compiling, confinement  # noqa: E402
+from course.classroom.grading.child import Job  # noqa: E402
 from course.exercises import Assignment, assignments  # noqa: E402
+from course.mcmc.jit import cache_folder  # noqa: E402
 
 PRELOADED = ("scipy.stats", "scipy.optimize", "pandas", "course.stata", "course.dispatch")
 MOST_TEXT = 10_000  # characters, for one cell
@@ -68,7 +68,7 @@ class Outputs(io.TextIOBase):
 
 class Publisher(DisplayPublisher):
     def publish(self, data: dict[str, Any], *arguments: Any, **options: Any) -> None:
-        self.shell.outputs.show(data)
+        SHELL.outputs.show(data)
 
     def clear_output(self, wait: bool = False) -> None:
         """Everything that was shown is kept, for the teacher."""
@@ -79,7 +79,7 @@ class LastValue(DisplayHook):
         """There is no Out[1] in a notebook's stored outputs."""
 
     def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
-        self.shell.outputs.show(format_dict)
+        SHELL.outputs.show(format_dict)
 
 
 class Shell(InteractiveShell):
@@ -87,6 +87,10 @@ class Shell(InteractiveShell):
 
     def enable_gui(self, gui: Any = None) -> None:
         """%matplotlib needs no event loop here."""
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        """Whichever backend the student asks for, there is no screen."""
+        return super().enable_matplotlib("inline")
 
     def ask_exit(self) -> None:
         raise SystemExit
@@ -108,12 +112,18 @@ class Shell(InteractiveShell):
         reply: dict[str, Any] = {"outputs": self.outputs.items}
         if error := result.error_before_exec or result.error_in_exec:
             reply["error"] = [type(error).__name__, str(error)[:2000]]
-        elif is_test and isinstance(result.result, bool | np.bool_):
-            if not result.result:
-                reply["error"] = ["AssertionError", "The test's value is False."]
-        elif is_test and isinstance(result.result, numbers.Real):
-            reply["marks"] = float(result.result)  # nbgrader's way to give partial credit
+        elif is_test:
+            reply |= _verdict(result.result)
         return reply
+
+
+def _verdict(value: Any) -> dict[str, Any]:
+    """A test's last value counts if it is a truth value or, for partial credit, a number."""
+    if not isinstance(value, numbers.Real | np.bool_):
+        return {}
+    if not float(value) > 0:  # NaN too
+        return {"error": ["AssertionError", f"The test's value is {value}."]}
+    return {} if isinstance(value, bool | np.bool_) else {"marks": float(value)}
 
 
 def _make_shell() -> Shell:
@@ -125,7 +135,7 @@ def _make_shell() -> Shell:
             display_pub_class=Publisher,
             displayhook_class=LastValue,
         )
-    shell.enable_matplotlib("inline")
+    shell.enable_matplotlib()
     return shell
 
 
@@ -134,22 +144,30 @@ for _name in PRELOADED:
 for _name in assignments.names():
     assignments.bundled(_name)
 SHELL = _make_shell()
+CACHE = cache_folder()
 
 
-def serve(connection: Connection, folder: str, student: str, closed: list[str]) -> None:
-    """Run each cell that arrives, and send back what it showed."""
-    confinement.enter(folder, student, closed)
-    checks, work = confinement.Checks(), None
-    warnings.simplefilter("default")
-    connection.send_bytes(b"{}")
-    while True:
-        request = json.loads(connection.recv_bytes())
-        tampered = request["is_test"] and checks.restore()
-        if request["is_test"] and work:
-            # A student's own variable named `work` must neither fail their checks nor pass them.
-            SHELL.user_ns["work"] = copy.copy(work)
-        reply = SHELL.run(request["source"], request["is_test"])
-        if work is None and isinstance(SHELL.user_ns.get("work"), Assignment):
-            with contextlib.redirect_stdout(io.StringIO()):
-                work = Assignment(SHELL.user_ns["work"].name)
-        connection.send_bytes(json.dumps(reply | {"tampered": tampered}).encode())
+class Examiner:
+    """Runs one notebook's cells, and sees that its tests use the real checks."""
+
+    def __init__(self, job: Job, closed: list[str], compiler_depth: Any) -> None:
+        compiling.report_to(compiler_depth)
+        if not job.is_teachers:
+            compiling.stop_saving()
+        confinement.enter(job, closed, CACHE)
+        self._work = Assignment(job.questions) if job.questions else None
+        self._checks = confinement.Checks()
+        warnings.simplefilter("default")
+
+    def run(self, source: str, is_test: bool) -> dict[str, Any]:
+        if not is_test:
+            return SHELL.run(source, is_test)
+        tampered = self._checks.restore()
+        # A student's own variable named `work` must neither fail their checks nor pass them.
+        theirs = SHELL.user_ns.get("work", copy.copy(self._work))
+        if self._work:
+            SHELL.user_ns["work"] = copy.copy(self._work)
+        reply = SHELL.run(source, is_test)
+        if self._work:
+            SHELL.user_ns["work"] = theirs
+        return reply | {"tampered": tampered}

@@ -52,7 +52,9 @@ class Submission:
         digest = hashlib.sha256()
         try:
             for path in self.files():
-                digest.update(repr(path.name).encode() + path.read_bytes())
+                digest.update(
+                    repr(path.relative_to(self.folder).as_posix()).encode() + path.read_bytes()
+                )
         except (OSError, UnreadableError) as error:
             return repr(error)
         return digest.hexdigest()
