@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from course import cli
-from course.classroom import materials
+from course.classroom import materials, student_folder
 
 EXERCISE = "exercises/02-binary-data/02-binary-data.ipynb"
 
@@ -63,3 +63,23 @@ def test_a_file_in_place_of_the_folder_is_explained_and_kept(tmp_path):
 def test_heavy_libraries_load_only_when_needed(code, unwanted):
     check = f"{code}; import sys; assert {unwanted!r} not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+SAMPLE = """
+import course
+from numba.core import event
+
+with event.install_recorder("numba:run_pass") as compilations:
+    course.sample(lambda x: -x[0] ** 2, start=0, draws=100)
+    course.widgets.mcmc_lab(preset="gibbs")
+    course.stata.run("sysuse auto\\nbayes: logit foreign mpg\\nbayesstats ic")
+assert not compilations.buffer
+"""
+
+
+@pytest.mark.slow
+def test_after_the_background_compile_a_lesson_compiles_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    with student_folder.compile_in_background() as compiler:
+        assert compiler.wait() == 0
+    subprocess.run([sys.executable, "-c", SAMPLE], check=True)

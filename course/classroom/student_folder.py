@@ -1,6 +1,8 @@
 """A student's own copy of the course."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 from course.classroom import files, materials
@@ -23,12 +25,23 @@ def fill(folder: Path) -> list[Path]:
     return added
 
 
+def compile_in_background() -> subprocess.Popen[bytes]:
+    """While the student reads the first lesson. If it fails, a sampler compiles when it is used."""
+    command = [sys.executable, "-P", "-m", "course.warm_up"]
+    nowhere = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+
+
 def open_in_jupyterlab(folder: Path, arguments: list[str]) -> None:
     """Run JupyterLab on the start page, until it is shut down."""
     from jupyterlab.labapp import LabApp
 
     os.chdir(folder)
     start_url = f"/lab/tree/{START_PAGE.as_posix()}"
-    LabApp.launch_instance(
-        [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={start_url}", *arguments]
-    )
+    with compile_in_background() as compiler:
+        try:
+            LabApp.launch_instance(
+                [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={start_url}", *arguments]
+            )
+        finally:
+            compiler.terminate()
