@@ -3,11 +3,13 @@
 It goes in the order in which a student would need things.
 """
 
+from typing import Any
+
 from course import datasets, mcmc, models
 from course.mcmc import targets
 from course.models import families
 
-BRIEF = {"chains": 2, "draws": 20, "burnin": 20, "seed": 1, "progress": False}
+BRIEF: dict[str, Any] = {"chains": 2, "draws": 20, "burnin": 20, "seed": 1, "progress": False}
 
 
 def compile_everything() -> None:
