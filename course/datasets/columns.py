@@ -22,7 +22,7 @@ class Column:
 
     def __init__(self, name: str, raw: pd.Series) -> None:
         self.name, self.lines = name, raw.index
-        self.codes, distinct = pd.factorize(raw.fillna("").to_numpy())
+        self.codes, distinct = pd.factorize(raw.to_numpy(object, na_value=""))
         self.cells = list(distinct)
         self.folded = [cells.fold(cell) for cell in self.cells]
         self.present = [i for i, text in enumerate(self.folded) if not cells.is_missing(text)]
@@ -140,7 +140,7 @@ def grid_of(rows: Sequence[layout.Row], min_width: int = 0) -> pd.DataFrame:
 def is_blank(column: pd.Series) -> np.ndarray:
     if column.dtype != object:
         return column.isna().to_numpy()
-    codes, distinct = pd.factorize(column.fillna("").to_numpy())
+    codes, distinct = pd.factorize(column.to_numpy(object, na_value=""))
     return np.array([not str(cell).strip() for cell in distinct], dtype=bool)[codes]
 
 
