@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from course import errors
-from course.diagnostics.trace import Trace
-from course.mcmc import Chains
+from course.mcmc import Chains, problems, tables
 from course.models import Fit, evidence
 from course.stata import layout, parameters
 from course.stata.estimates import Estimates
@@ -38,6 +37,8 @@ class Display:
 
 def results(estimates: Estimates, display: Display) -> str:
     fit, options = estimates.fit, display.options
+    # Asked for together, the figures share one sort of each parameter's draws.
+    fit._tables.figures(*_columns(display), *problems.FIGURES, "ess_deck", "rc")
     parts = []
     if "nomodelsummary" not in options:
         parts.append(_model_summary(estimates))
@@ -52,16 +53,19 @@ def results(estimates: Estimates, display: Display) -> str:
     return "\n\n".join([*parts, "\n".join(closing)]).strip("\n")
 
 
+def _columns(display: Display) -> list[str | tables.Interval]:
+    kind = "hpd" if "hpd" in display.options else "equal-tailed"
+    return ["mean", "sd", "mcse_deck", "median", tables.checked_interval(display.level, kind)]
+
+
 def summary_table(chains: Chains, display: Display, first_heading: str | None = None) -> str:
     is_hpd = "hpd" in display.options
     rows = []
-    for name in chains.names:
-        trace = Trace(chains[name])
-        ends = trace.hpd(display.level) if is_hpd else trace.equal_tailed(display.level)
-        before, after = [trace.mean, trace.sd], [trace.median, *ends]
-        rows.append(
-            (name, [*map(general, before), general(trace.mcse_deck, 8), *map(general, after)])
-        )
+    for name, mean, sd, mcse, median, ends in zip(
+        chains.names, *chains._tables.figures(*_columns(display)), strict=True
+    ):
+        cells = [general(mean), general(sd), general(mcse, 8), general(median)]
+        rows.append((name, [*cells, *map(general, ends)]))
     interval = f"Median  [{100 * display.level:g}% cred. interval]"
     heading = [
         f"{'HPD':>55}" if is_hpd else f"{'Equal-tailed':>60}",
@@ -127,7 +131,7 @@ def _header(estimates: Estimates) -> str:
         figures = [("Number of chains", str(chains)), ("Per MCMC chain:", None)]
         figures += [*zip(labels, counts, strict=True), rows, ("Avg acceptance rate", rate)]
         figures += efficiencies(fit, "Avg efficiency:")
-        rc = np.max([Trace(fit[name]).rc for name in fit.names])
+        rc = np.max(fit._tables.figures("rc"))
         figures.append(("Max Gelman-Rubin Rc", general(rc, 6)))
         evidence_label = "Avg log marginal-likelihood"
     titles = [f"Bayesian {estimates.model.likelihood.entry.title}", SAMPLERS[fit.sampler]]
