@@ -29,7 +29,17 @@ def install(extras: str) -> None:
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     if subprocess.call(command, cwd=CLONE):
         sys.exit("The install failed; pip's reason is above. Run this command again to retry.")
+    spell_path_in_ascii(VENV, CLONE)
     receipt.write_bytes(wanted)
+
+
+def spell_path_in_ascii(environment: Path, clone: Path) -> None:
+    """pip notes the clone's path in UTF-8, and Python 3.11 reads it in Windows's own encoding.
+
+    With an accent in that path, no notebook could import the course.
+    """
+    for note in environment.glob("[Ll]ib/**/site-packages/*bayes_course.pth"):
+        note.write_text(f"import sys; sys.path.append({str(clone)!a})\n", encoding="ascii")
 
 
 def run(arguments: list[str], folder: Path) -> int:
