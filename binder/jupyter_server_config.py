@@ -1,0 +1,9 @@
+"""Serve the student's folder. The home folder is the repository, solutions and all."""
+
+from pathlib import Path
+
+from course.classroom.student_folder import START_PAGE
+
+c = get_config()  # noqa: F821 (Jupyter supplies it)
+c.ServerApp.root_dir = str(Path.home() / "my-course")
+c.LabApp.default_url = f"/lab/tree/{START_PAGE.as_posix()}"
