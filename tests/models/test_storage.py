@@ -82,7 +82,7 @@ def test_version_1_opens():
     fit = course.load(VERSION_1)
     assert fit.names == ["血圧:año", "血圧:町[大阪]", "血圧:_cons", "sigma2"]
     assert fit.draws.shape == (2, 80, 4) and fit.model.dropped == 1
-    assert fit.model.table.index.equals(DATA.dropna().index)
+    assert list(fit.model.table.index) == list(DATA.dropna().index)  # in any unit of time
     assert [entry.is_default for entry in fit.model.priors] == [False, True, True, True]
     assert fit.model.priors[0].prior == priors.StudentT(3, scale=2)
     assert fit.records[1].accepted.shape[0] == 140
