@@ -1,4 +1,4 @@
-"""exp and log as polynomials, accurate to the last digit or two.
+"""exp, log and the normal's tail as polynomials, accurate to the last digit or two.
 
 The C library's versions take one number at a time, and are most of a likelihood's cost. These are
 plain arithmetic, which the processor does on four or eight rows at once.
@@ -7,6 +7,7 @@ plain arithmetic, which the processor does on four or eight rows at once.
 import math
 
 import numpy as np
+from scipy import special
 
 from course.mcmc.jit import inlined
 
@@ -47,3 +48,42 @@ def log1p_unit(x: float) -> float:
     t = s * s
     cubics = _cubic(t, *A[0:4]), _cubic(t, *A[4:8]), _cubic(t, *A[8:12]), _cubic(t, *A[12:16])
     return 2 * s * _cubic(t * t * (t * t), *cubics)
+
+
+@inlined
+def log(x: float) -> float:
+    """log x for a finite x above 1e-308, from x = 2^k m with m from 1 to 2."""
+    bits = np.float64(x).view(np.int64)
+    m = np.int64(bits & (2**52 - 1) | 1023 << 52).view(np.float64)
+    return ((bits >> 52) - 1023) * math.log(2) + log1p_unit(m - 1)
+
+
+@inlined
+def log1p(x: float) -> float:
+    """log(1 + x) for x from 0 up."""
+    return log1p_unit(x) if x < 1 else log(1 + x)
+
+
+def _tail_series() -> tuple[float, ...]:
+    """A polynomial in u = 2t − 1 for e^(z²/2) Φ(−z) / t, where t = 4 / (4 + z) runs from 0 to 1."""
+
+    def ratio(u: np.ndarray) -> np.ndarray:
+        t = (u + 1) / 2
+        return special.erfcx((4 / t - 4) / math.sqrt(2)) / (2 * t)
+
+    fitted = np.polynomial.Chebyshev.interpolate(ratio, 23)
+    return tuple(np.real(fitted.convert(kind=np.polynomial.Polynomial).coef).tolist())
+
+
+T = _tail_series()
+
+
+@inlined
+def scaled_normal_tail(z: float) -> float:
+    """e^(z²/2) Φ(−z) for z from 0 up. Unlike Φ(−z) itself, it never underflows."""
+    t = 4 / (4 + z)
+    u = 2 * t - 1
+    u4 = u * u * (u * u)
+    low = _cubic(u, *T[0:4]), _cubic(u, *T[4:8]), _cubic(u, *T[8:12])
+    high = _cubic(u, *T[12:16]), _cubic(u, *T[16:20]), _cubic(u, *T[20:24])
+    return t * _cubic(u4, *low, _cubic(u4, *high, 0.0))

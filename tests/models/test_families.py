@@ -172,3 +172,10 @@ def test_the_degrees_of_freedom_against_quadrature():
     assert (
         grid_error(fit, [np.linspace(-3, 3, 60), np.linspace(0.05, 40, 400)], log_density) < LIMIT
     )
+
+
+def test_the_probit_keeps_its_digits_across_the_whole_line():
+    z = np.concatenate([np.linspace(-40, 12, 2001), -np.logspace(1, 9, 50)])
+    model = Model("y ~ 0 + x", {"y": np.ones(len(z)), "x": z}, "probit")
+    found = model.row_log_likelihood(np.ones((1, 1)))[0]
+    assert found == pytest.approx(stats.norm.logcdf(z), rel=1e-13, abs=1e-13)

@@ -9,20 +9,17 @@ from course.mcmc.jit import inlined
 from course.mcmc.native import Native, Pointer
 from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Y, as_sheet
 from course.models.families import logit
+from course.models.vector_math import exp, log, scaled_normal_tail
 
 
 @inlined
 def log_normal_cdf(z: float) -> tuple[float, float]:
     """log Φ(z), and its slope φ(z) / Φ(z)."""
-    log_pdf = -(z * z + math.log(2 * math.pi)) / 2
-    if z > -30:
-        cdf = math.erfc(-z / math.sqrt(2)) / 2
-        return math.log(cdf), math.exp(log_pdf) / cdf
-    # Φ(z) would soon underflow. Laplace's continued fraction gives φ / Φ directly.
-    slope = -z
-    for k in range(6, 0, -1):
-        slope = -z + k / slope
-    return log_pdf - math.log(slope), slope
+    tail, bell = scaled_normal_tail(abs(z)), exp(-z * z / 2)
+    # Below zero, Φ and φ share the factor `bell`, which would underflow, so both go without it.
+    cdf = tail if z < 0 else 1 - tail * bell
+    pdf = (1.0 if z < 0 else bell) / math.sqrt(2 * math.pi)
+    return log(cdf) - (z * z / 2 if z < 0 else 0.0), pdf / cdf
 
 
 @Native

@@ -10,6 +10,7 @@ from course.mcmc.native import Native, Pointer
 from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Y, as_sheet
 from course.models.families.normal import SIGMA2
 from course.models.family import Ancillary, Family
+from course.models.vector_math import log1p
 
 DF = Ancillary(
     "df",
@@ -34,7 +35,7 @@ def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Poi
     constant_slope = (_log_constant(1.0001 * df) - _log_constant(0.9999 * df)) / (0.0002 * df)
     for i in range(WIDTH):
         residual = sheet[Y, i] - sheet[ETA, i]
-        log_tail = math.log1p(residual**2 / (df * sigma2))
+        log_tail = log1p(residual**2 / (df * sigma2))
         weight = (df + 1) / (df * sigma2 + residual**2)
         sheet[LOG_P, i] = constant - (df + 1) / 2 * log_tail
         sheet[SLOPE, i] = weight * residual
