@@ -1,0 +1,7 @@
+"""Settings for each person's server."""
+
+c = get_config()  # noqa: F821
+
+# Any account on the machine could listen to a kernel's output on a TCP port.
+# These sockets are files in the person's own home.
+c.KernelManager.transport = "ipc"
