@@ -1,6 +1,7 @@
 """The `course` command. Each verb imports what it needs, so that `course start` is quick."""
 
 import argparse
+import io
 import sys
 from collections import Counter
 from pathlib import Path
@@ -14,6 +15,8 @@ def main(arguments: list[str] | None = None) -> None:
     split = arguments.index("--") if is_for_lab else len(arguments)
     options = _parser().parse_args(arguments[:split])
     options.folder, options.for_lab = options.folder.expanduser().resolve(), arguments[split + 1 :]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a folder's name may not fit Windows' code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     from course.errors import InputError
 
     try:

@@ -83,3 +83,9 @@ def test_after_the_background_compile_a_lesson_compiles_nothing(tmp_path, monkey
     with student_folder.compile_in_background() as compiler:
         assert compiler.wait() == 0
     subprocess.run([sys.executable, "-c", SAMPLE], check=True)
+
+
+def test_a_folder_name_that_the_console_cannot_show_does_no_harm(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "course", "start", str(tmp_path / "授業"), "--no-lab"]
+    assert b"Files added" in subprocess.check_output(command)
