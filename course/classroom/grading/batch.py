@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 import nbformat
+from jupyter_core import paths as jupyter_paths
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import AssignLatePenalties
@@ -62,7 +63,7 @@ def grade(
     ):
         known = sorted(entry.name for entry in book.assignments)
         chosen = [errors.one_of("The assignment", assignment, known)] if assignment else known
-        closed = [str(root), str(materials.ROOT / "exercises"), scratch]
+        closed = [*_private_folders(course), scratch]
         batch = Batch(course, book, Limits(seconds, megabytes, closed, scratch, sweep_later))
         for name in chosen:
             batch.grade(name, jobs, again)
@@ -70,6 +71,13 @@ def grade(
     reporting.write_grades(root / "grades.csv", rows)
     reporting.write_report(root / "report.html", rows)
     return rows
+
+
+def _private_folders(course: Course) -> list[str]:
+    """Those that hold marks, solutions, other students' work or the teacher's Jupyter tokens."""
+    exchange = course.config.Exchange.get("root", course.root)
+    jupyters = [jupyter_paths.jupyter_data_dir(), jupyter_paths.jupyter_runtime_dir()]
+    return [*map(str, [course.root, exchange, materials.ROOT / "exercises"]), *jupyters]
 
 
 class Batch:
