@@ -5,6 +5,7 @@ A declaration holds no answers, only ways to compute them from `d`, the question
 
 import contextlib
 import copy
+import itertools
 import sys
 import warnings
 from abc import ABC, abstractmethod
@@ -68,13 +69,24 @@ class Function(Quantity):
     def judge(self, answer: Any, random: RandomState) -> None:
         _require_function(answer)
         random = _unseen_in_grading(random)
+        failure = None
         for _ in range(self.cases):
             inputs = self.inputs(random)
+            d = SimpleNamespace(**inputs)
             try:
-                self._compare(_call(answer, inputs.values()), SimpleNamespace(**inputs))
+                self._compare(_call(answer, inputs.values()), d)
             except WrongAnswerError as hint:
                 shown = ", ".join(f"{name}={errors.brief(value)}" for name, value in inputs.items())
-                raise WrongAnswerError(f"{hint} (It was called with {shown}.)") from None
+                failure = f"{hint} (It was called with {shown}.)"
+                if self._tells_slips_apart(d):
+                    break
+        if failure:
+            raise WrongAnswerError(failure)
+
+    def _tells_slips_apart(self, d: SimpleNamespace) -> bool:
+        """Where two slips give one answer, as τ and 1/τ do at τ = 1, the hint would be a guess."""
+        pairs = itertools.combinations([np.ravel(slip(d)) for slip in self.slips.values()], 2)
+        return not any(comparing.agrees(one, other, self.decimals).all() for one, other in pairs)
 
 
 def _require_function(answer: Any) -> None:
