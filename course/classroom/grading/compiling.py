@@ -1,8 +1,10 @@
 """numba in a grading process: its time is not the student's, and its cache is not theirs."""
 
+import tempfile
 import threading
 from typing import Any
 
+import IPython.paths
 from numba.core import caching, event
 
 
@@ -28,3 +30,5 @@ def stop_saving() -> None:
     """Still load from the cache. numba has no such setting, and fails where it cannot write."""
     caching.Cache.save_overload = lambda *_: None
     caching._CacheLocator.ensure_cache_path = lambda _: None
+    # A notebook's own `cache=True` looks here, and IPython would write in the teacher's home.
+    IPython.paths.get_ipython_cache_dir = tempfile.gettempdir
