@@ -21,6 +21,7 @@ from course.exercises.faulty_samplers import (
 )
 from course.exercises.hints import PRIOR_FORGOTTEN, RATE_FOR_SCALE, VARIANCE_FOR_SD
 from course.exercises.questions import Choice, Claim, Function, Quantity, Question, Sampler, Tuning
+from course.exercises.random_walk import acceptance_rate
 
 INVERTED = "The ratio looks upside down. The candidate's density goes on top."
 NO_HASTINGS = "The Hastings term seems to be missing, and this proposal is not symmetric."
@@ -142,11 +143,6 @@ def weighed_start(d: SimpleNamespace, rng: Generator) -> tuple[float, float]:
     return mu.item(), 1 / phi.item()
 
 
-def acceptance_rate(scale: float, d: SimpleNamespace) -> float:
-    """Exact, in the long run, for normal steps on a normal target."""
-    return 2 / math.pi * math.atan(2 * d.sd / scale)
-
-
 def rounds_needed(d: SimpleNamespace) -> int:
     """Each round multiplies the expected value of x by ρ²."""
     return math.ceil(math.log(0.01 / d.x0) / math.log(d.rho**2))
@@ -249,10 +245,10 @@ QUESTIONS: dict[str, Question] = {
         demands={
             "The scale is a standard deviation, so it must be above 0.": lambda scale, d: scale > 0,
             "Too many candidates are accepted: the chain creeps. Take longer steps.": (
-                lambda scale, d: acceptance_rate(scale, d) <= 0.5
+                lambda scale, d: acceptance_rate(scale, d.sd) <= 0.5
             ),
             "Too few candidates are accepted: the chain sticks. Take shorter steps.": (
-                lambda scale, d: acceptance_rate(scale, d) >= 0.35
+                lambda scale, d: acceptance_rate(scale, d.sd) >= 0.35
             ),
         },
     ),

@@ -12,6 +12,7 @@ from numpy.random import RandomState
 from course import diagnostics
 from course.exercises.hints import N_FOR_N_MINUS_ONE, VARIANCE_FOR_SD
 from course.exercises.questions import Choice, Claim, Function, Quantity, Question, Tuning
+from course.exercises.random_walk import acceptance_rate
 
 NO_TWO = "Each autocorrelation counts twice in τ: once for each order of a pair of draws."
 INDEPENDENT = "That treats the draws as independent. They are worth only T / τ independent ones."
@@ -75,11 +76,6 @@ def a_random_walk(random: RandomState) -> dict[str, Any]:
 def a_posterior(random: RandomState) -> dict[str, Any]:
     sd = int(random.randint(11, 100)) / [1000, 100, 1][random.randint(3)]
     return {"mean": int(random.randint(20, 60)), "sd": sd}
-
-
-def acceptance_rate(scale: float, d: SimpleNamespace) -> float:
-    """The exact long-run rate of a normal random walk on a normal posterior."""
-    return 2 / np.pi * np.arctan2(2 * d.sd, scale)
 
 
 def lag(draws: np.ndarray, k: int) -> float:
@@ -249,10 +245,10 @@ QUESTIONS: dict[str, Question] = {
         demands={
             "The scale is a standard deviation, so it must be above 0.": lambda scale, d: scale > 0,
             "Too many proposals are accepted: these steps are too timid.": (
-                lambda scale, d: acceptance_rate(scale, d) <= 0.48
+                lambda scale, d: acceptance_rate(scale, d.sd) <= 0.48
             ),
             "Too few proposals are accepted: these steps overshoot the posterior.": (
-                lambda scale, d: acceptance_rate(scale, d) >= 0.40
+                lambda scale, d: acceptance_rate(scale, d.sd) >= 0.40
             ),
         },
     ),
