@@ -13,6 +13,7 @@ from course import Assignment
 from course.exercises import WrongAnswerError, faulty_samplers, identity
 from course.exercises.assignments import lesson_07_mcmc as lesson
 from course.exercises.questions import Sampler
+from course.exercises.random_walk import acceptance_rate
 
 NORMAL = Sampler(
     inputs=lambda random: {"mean": int(random.randint(10))},
@@ -52,7 +53,7 @@ def test_wrong_draws_get_a_hint(sampler, expected):
 def test_the_acceptance_rate_in_the_tuning_question_is_that_of_a_simulation():
     x, step = np.random.default_rng(1).normal(0, [[3], [7]], size=(2, 100_000))
     chances = np.minimum(stats.norm.pdf(x + step, 0, 3) / stats.norm.pdf(x, 0, 3), 1)
-    exact = lesson.acceptance_rate(7, SimpleNamespace(sd=3))
+    exact = acceptance_rate(scale=7, sd=3)
     assert abs(chances.mean() - exact) < 4 * stats.sem(chances)
 
 
