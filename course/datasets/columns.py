@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from course.datasets import cells, dates, layout
+from course.datasets.layout import CALLER
 from course.errors import InputError, brief
 
 MOSTLY = 0.6
 TOTALS = {"total", "totals", "totales", "grand total", "total general", "suma", "合計", "総計"}
 EXACT_FLOATS = 2**53
-CALLER = 5  # The stack level of the code that called datasets.read, from build_table's helpers.
 
 
 class Column:

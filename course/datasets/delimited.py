@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from course.datasets import cells, columns, layout, limits, separators
+from course.datasets import cells, columns, fences, layout, limits, separators
 from course.datasets.decoding import TEXT_OFFER, decode
 from course.errors import InputError, brief
 
@@ -61,7 +61,7 @@ def _text(content: bytes, encoding: str | None) -> str:
     text = decode(content, encoding).removeprefix("\ufeff").rstrip("\x1a")
     if "\0" in text:
         raise InputError(f"This is not text in {encoding or 'UTF-8'}. {TEXT_OFFER}")
-    return text
+    return fences.removed(text)
 
 
 def _records(lines: Iterable[str], sep: str) -> Iterator[tuple[list[str], int]]:

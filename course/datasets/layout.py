@@ -1,11 +1,12 @@
 """Where a table starts below its titles, and what its columns are called."""
 
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from course.datasets import cells, dates
+from course.datasets import cells, dates, units
 from course.errors import InputError, brief
 
 Row = Sequence[Any]
@@ -13,6 +14,7 @@ Kinds = dict[int, str]  # "value", "word" or "missing", by the position of each 
 
 SEARCHED_ROWS = 60
 TITLE_WORDS = 3
+CALLER = 5  # The stack level of the code that called datasets.read, from a reader's helpers.
 
 
 def header_line(rows: Sequence[Row], header: int | None) -> tuple[int, Row]:
@@ -26,12 +28,41 @@ def header_line(rows: Sequence[Row], header: int | None) -> tuple[int, Row]:
     if not filled:
         raise InputError("There are no data in it.")
     if header is None:
-        return _find_header(rows, filled)
-    if header == 0:
-        return 0, []
-    if header > len(rows) or not _kinds(rows[header - 1]):
+        above, names = _find_header(rows, filled)
+    elif header == 0:
+        above, names = 0, []
+    elif header > len(rows) or not _kinds(rows[header - 1]):
         raise InputError(f"header={header} points to no column names. Lines count from 1.")
-    return header, rows[header - 1]
+    else:
+        above, names = header, rows[header - 1]
+    below = {line: kinds for line, kinds in filled.items() if line > above}
+    if names and len(below) > 1 and _starts_with_units(rows, below):
+        above = min(below)
+    return above, names
+
+
+def _starts_with_units(rows: Sequence[Row], below: dict[int, Kinds]) -> bool:
+    """Whether the first line below the header surely holds no data. Warns if it only might not."""
+    first, *later = below
+    if "value" in below[first].values():
+        return False
+    texts = {place: cells.fold(rows[first - 1][place]) for place in below[first]}
+    if all(map(units.is_rule, texts.values())):
+        return True
+    words = {place: text for place, text in texts.items() if not units.is_dash(text)}
+    numeric = _value_columns({line: below[line] for line in later})
+    over_numbers = [words[place] for place in numeric & set(words)]
+    if all(map(cells.is_missing, over_numbers)):
+        return False
+    if len(over_numbers) == len(words) and all(map(units.is_unit, over_numbers)):
+        return True
+    if len(words) < len(texts) or any(map(units.is_unit, over_numbers)):
+        warnings.warn(
+            f"Line {first}, {_shown(rows[first - 1])}, could be units or data, and is kept as a "
+            "row. If it holds units, delete it from the file.",
+            stacklevel=CALLER,
+        )
+    return False
 
 
 def _kinds(row: Row) -> Kinds:

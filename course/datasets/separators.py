@@ -2,7 +2,7 @@
 
 import re
 
-from course.datasets import cells
+from course.datasets import cells, units
 from course.errors import InputError, brief
 
 # On a tie the earlier wins: commas also occur inside numbers and sentences.
@@ -38,7 +38,10 @@ def _is_aligned_by_spaces(lines: list[str]) -> bool:
     widths = {len(line.split()) for line in lines}
     if len(lines) < 2 or len(widths) > 1 or widths == {1} or cells.number(lines[-1]):
         return False
-    return all(any(cells.number(word) for word in line.split()) for line in lines[1:])
+    second = cells.fold(lines[1]).split()
+    has_units = len(lines) > 2 and all(units.is_unit(w) or units.is_dash(w) for w in second)
+    body = lines[2:] if has_units else lines[1:]
+    return all(any(cells.number(word) for word in line.split()) for line in body)
 
 
 def _is_one_column(lines: list[str], decimal: str | None, header: int | None) -> bool:

@@ -36,6 +36,14 @@ def same(table, **columns):
         ' name , kg ,n,\n "Ana", 61.5 ,3,,,\nKen ,"(1,072.25)",12\n',
         '"Two\nlines"\nname,kg,n\nAna,"61,5",3\nKen,"-1072,25",12\n',
         "name   kg   n\nAna  61.5  3\nKen -1072.25 12\n",
+        "name,kg,n\n-,kg,-\nAna,61.5,3\nKen,-1072.25,12",
+        "Weights\n\nname;kg;n\n[-];[kg/m²];1/s\nAna;61,5;3\nKen;-1072,25;12",
+        "name,kg,n\n,(lb),%\nAna,61.5,3\nKen,-1072.25,12",
+        "name kg n\n- kg -\nAna 61.5 3\nKen -1072.25 12\n",
+        "```csv\r\nname,kg,n\r\nAna,61.5,3\r\nKen,-1072.25,12\r\n```\r\n",
+        "\n~~~\nname kg n\nAna 61.5 3\nKen -1072.25 12\n~~~",
+        "```;;\nname;kg;n\n-;kg;-\nAna;61,5;3\nKen;-1072,25;12\n```;;\n",
+        "```\n| name | kg | n |\n|:---|---:|---|\n| Ana | 61.5 | 3 |\n| Ken | -1072.25 | 12 |\n```",
     ],
 )
 def test_ways_of_saving(text):
@@ -66,6 +74,24 @@ def test_names_and_short_rows():
     same(read("a,,a\n1,2,3\n4"), a=[1, 4], column2=[2, NAN], a_2=[3, NAN])
     same(read("1.5,2\n3.5,4"), column1=[1.5, 3.5], column2=[2, 4])
     same(read(",x\n0,5\n1,7"), column1=[0, 1], x=[5, 7])
+
+
+def test_what_only_resembles_units_or_a_fence_is_data():
+    same(read("x,y\n-,-\n1,2\n3,4"), x=[NAN, 1, 3], y=[NAN, 2, 4])
+    same(read("sex,y\nm,-\nf,2\nm,4"), sex=["m", "f", "m"], y=[NAN, 2, 4])
+    same(read('x,code\n1,"a\n```\nb"\n2,c'), x=[1, 2], code=["a\n```\nb", "c"])
+
+
+@pytest.mark.parametrize("second", ["-,furlongs", "Ana,kg"])
+def test_a_row_that_may_be_units_is_kept_and_named(second):
+    with pytest.warns(UserWarning) as caught:
+        assert len(read(f"who,x\n{second}\nKen,2\nMia,3")) == 3
+    assert "could be units or data" in str(caught[0].message)
+    assert caught[0].filename == __file__
+
+
+def test_units_are_left_out_of_a_long_file_and_below_a_given_header():
+    same(read("x,y\n-,cm\n" + "1,2\n" * 2000, header=1), x=[1] * 2000, y=[2] * 2000)
 
 
 def test_an_incomplete_first_row_is_data():
@@ -115,8 +141,10 @@ def test_doubts_are_spoken(text, message):
         ("a,b\n" + "1,2\n" * 2000 + "3,4,5", "Line 2002 has more cells"),
         ('a,b\n1,2\n3,"x\n4,y', "Line 3 opens a quote"),
         ("a;b\n" + "1;2\n" * 2000 + "3;1.000", "Line 2002 has '1.000'"),
+        ("```\na,b\n1,2\n3,4,5\n```", "Line 4 has more cells"),
+        ("```\na,b\n1,2\n```\nThat is all.", "Line 4 is a Markdown code fence"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_refusals(text, message):
     with pytest.raises(InputError, match=message):
