@@ -16,7 +16,7 @@ from course.figures import style
 from course.figures.chain_panels import LAGS
 from course.figures.lettering import folded, lettering
 from course.figures.limits import Hold, frame
-from course.figures.matrix import STRONG, correlation
+from course.figures.matrix import correlation, emphasis, signed
 from course.figures.shape_panels import with_room
 from course.figures.smoothing import bulk
 from course.figures.style import Picture
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 SIZE = 540, 310
 DOTS = 700
 BEFORE, AFTER = style.PRIOR, style.POSTERIOR
-
-
-def signed(r: float) -> str:
-    return f"{r:z.{3 if abs(r) > 0.99 else 2}f}".replace("-", "−")
 
 
 def mean_autocorrelation(draws: np.ndarray) -> np.ndarray:
@@ -44,6 +40,7 @@ class BlockPanels:
         self._names = posterior.names
         self._boxes: dict[tuple[str, str], Rectangle] = {}
         self._lines: dict[str, tuple[Line2D, Line2D]] = {}
+        self._before: Chains | None = None
         size = len(self._names)
         edges = {"bottom": 0.16, "top": 0.84}
         pairs = picture.add_gridspec(size - 1, size - 1, left=0.11, right=0.55, **edges)
@@ -65,9 +62,14 @@ class BlockPanels:
     def show(self, before: "Chains", after: "Chains") -> None:
         for pair, box in self._boxes.items():
             box.set_visible(any(set(pair) <= set(block.names) for block in after.blocks))
-        for name, lines in self._lines.items():
-            for line, chains in zip(lines, (before, after), strict=True):
-                line.set_data(np.arange(LAGS + 1), mean_autocorrelation(chains[name]))
+        lags = np.arange(LAGS + 1)
+        for name, (old, new) in self._lines.items():
+            if before is not self._before:
+                old.set_data(lags, mean_autocorrelation(before[name]))
+            new.set_data(
+                lags, old.get_ydata() if after is before else mean_autocorrelation(after[name])
+            )
+        self._before = before
 
     def _scatter(
         self, picture: Picture, grid: GridSpec, posterior: "Chains", column: int, row: int
@@ -92,9 +94,8 @@ class BlockPanels:
         every = max(x.size // DOTS, 1)
         axes.plot(x.ravel()[::every], y.ravel()[::every], ".", color="#555555", ms=2, alpha=0.5)
         r = correlation(x, y)
-        weight = "bold" if abs(r) >= STRONG else "normal"
         size = style.FONT_SIZE - (1 if is_roomy else 2)
-        axes.set_title(f"r = {signed(r)}", color=style.INK, size=size, weight=weight, pad=4)
+        axes.set_title(f"r = {signed(r)}", color=style.INK, size=size, weight=emphasis(r), pad=4)
         box = Rectangle((0, 0), 1, 1, transform=axes.transAxes, fill=False, clip_on=False)
         box.set(edgecolor=style.CHAINS[2], linewidth=2.5)
         axes.add_artist(box)

@@ -6,58 +6,22 @@ from typing import Any
 
 import ipywidgets
 
-from course import datasets, errors, mcmc, models, priors
+from course import errors, mcmc, models
 from course.figures.blocks import SIZE, BlockPanels, describe_blocks
 from course.figures.limits import Hold
 from course.figures.style import Picture
 from course.mcmc.blocks import Block, Names, no_conditional, positions
 from course.models.prior_choice import matches
 from course.widgets import markup
+from course.widgets.block_runs import MpgRegression, OwnRegression
 from course.widgets.block_verdict import verdict
 from course.widgets.controls import Slider, choice
 from course.widgets.explorer import Explorer
 
 MOST_PARAMETERS = 5
+KEPT_RUNS = 8  # students go back and forth between a few choices
 
-
-class OwnRegression:
-    """Samples a student's posterior again. A fit does not keep the call that made it."""
-
-    # For the snippet: the code that gives `fit`, and the opening of the call that `run` makes.
-    setup = "import course\n\n# fit is your own"
-    call = "course.sample(fit.model.target, fit.draws[0, -1]"
-
-    def __init__(self, fit: models.Fit) -> None:
-        self.fit = fit
-
-    def run(self, blocks: list[Block], seed: int) -> mcmc.Chains:
-        target, start = self.fit.model.target, self.fit.draws[0, -1]
-        return mcmc.sample(target, start, sampler="mh", blocks=blocks, seed=seed, progress=False)
-
-
-class MpgRegression(OwnRegression):
-    """Deck 2's example, with its priors."""
-
-    def __init__(self) -> None:
-        self._auto = datasets.load("auto")[["mpg", "weight"]].eval("weight = weight / 100")
-        super().__init__(self._fit(seed=16))
-
-    def run(self, blocks: list[Block], seed: int) -> mcmc.Chains:
-        return self._fit(sampler="mh", blocks=blocks, seed=seed)
-
-    def _fit(self, **options: Any) -> models.Fit:
-        chosen = {"mpg:": priors.Normal(0, var=100), "sigma2": priors.InverseGamma(10, scale=10)}
-        return models.fit("mpg ~ weight", self._auto, priors=chosen, progress=False, **options)
-
-    setup = (
-        "import course\n"
-        "from course import datasets, priors\n\n"
-        'auto = datasets.load("auto").eval("weight = weight / 100")\n'
-        'chosen = {"mpg:": priors.Normal(0, var=100), '
-        '"sigma2": priors.InverseGamma(10, scale=10)}\n'
-        'fit = course.fit("mpg ~ weight", auto, priors=chosen, seed=16)'
-    )
-    call = 'course.fit("mpg ~ weight", auto, priors=chosen'
+Plan = tuple[tuple[tuple[str, ...], bool], ...]  # each block's names, and whether it is Gibbs
 
 
 class BlockLab(Explorer[mcmc.Chains]):
@@ -65,7 +29,7 @@ class BlockLab(Explorer[mcmc.Chains]):
 
     def __init__(self, regression: OwnRegression, blocks: Sequence[Block], seed: int) -> None:
         self.fit, self._regression = regression.fit, regression
-        self._one_block = lru_cache(maxsize=1)(lambda seed: regression.run([], seed))
+        self._run = lru_cache(KEPT_RUNS)(self._sample)
         picture = Picture(*SIZE)
         self._panels = BlockPanels(picture, self.fit)
         numbers = range(1, len(self.fit.names) + 1)
@@ -93,7 +57,8 @@ class BlockLab(Explorer[mcmc.Chains]):
     @property
     def before(self) -> mcmc.Chains:
         """The run with one random walk for all the parameters."""
-        return self._one_block(errors.whole("The seed", self.settings["seed"]))
+        one_walk = ((tuple(self.fit.names), False),)
+        return self._run(one_walk, errors.whole("The seed", self.settings["seed"]))
 
     def react(self, name: str) -> None:
         if name in self._menus:
@@ -105,16 +70,19 @@ class BlockLab(Explorer[mcmc.Chains]):
             box.disabled = not (members and self.fit.model.target.conditional(members))
             box.value = box.value and not box.disabled
 
-    def _blocks(self, settings: dict[str, Any]) -> list[Block]:
-        return [
-            Block(names, gibbs=settings[f"gibbs_{n}"])
+    def _plan(self, settings: dict[str, Any]) -> Plan:
+        return tuple(
+            (names, settings[f"gibbs_{n}"])
             for n in self._gibbs
-            if (names := [name for name in self.fit.names if settings[name] == n])
-        ]
+            if (names := tuple(name for name in self.fit.names if settings[name] == n))
+        )
+
+    def _sample(self, plan: Plan, seed: int) -> mcmc.Chains:
+        blocks = [Block(list(names), gibbs=gibbs) for names, gibbs in plan]
+        return self._regression.run(blocks, seed)
 
     def compute(self, **settings: Any) -> mcmc.Chains:
-        seed = errors.whole("The seed", settings["seed"])
-        return self._regression.run(self._blocks(settings), seed)
+        return self._run(self._plan(settings), errors.whole("The seed", settings["seed"]))
 
     def draw(self, result: mcmc.Chains, hold: Hold) -> None:
         self._panels.show(self.before, result)
@@ -139,8 +107,8 @@ class BlockLab(Explorer[mcmc.Chains]):
 
     def snippet(self, **settings: Any) -> str:
         blocks = [
-            f"course.Block({block.names!r}, gibbs=True)" if block.gibbs else repr(block.names)
-            for block in self._blocks(settings)
+            f"course.Block({list(names)!r}, gibbs=True)" if gibbs else repr(list(names))
+            for names, gibbs in self._plan(settings)
         ]
         seed = markup.arguments({"seed": settings["seed"]})
         call = f'{self._regression.call}, sampler="mh", {seed}'

@@ -2,8 +2,7 @@
 
 import itertools
 
-from course.figures.blocks import signed
-from course.figures.matrix import STRONG, correlation
+from course.figures.matrix import STRONG, correlation, signed
 from course.mcmc import Chains
 
 # Two runs of one sampler can differ in their estimated efficiency by nearly this factor.

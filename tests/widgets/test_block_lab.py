@@ -31,6 +31,23 @@ def test_parting_slope_from_intercept_hurts_as_theory_says():
     assert not any(box.get_visible() for box in lab._panels._boxes.values())
 
 
+def test_a_choice_seen_before_is_not_sampled_again():
+    lab = widgets.blocking()
+    first = lab.chains
+    assert first is lab.before
+    lab.set(sigma2=2)
+    assert lab.chains is not first
+    lab.set(sigma2=1)
+    assert lab.chains is first
+
+
+def test_both_curves_follow_the_seed():
+    lab = widgets.blocking(blocks=["sigma2"])
+    lab.set(seed=3)
+    fresh = widgets.blocking(blocks=["sigma2"], seed=3)
+    np.testing.assert_array_equal(autocorrelation(lab, "sigma2"), autocorrelation(fresh, "sigma2"))
+
+
 def test_gibbs_is_offered_only_for_a_block_with_a_known_conditional():
     lab = widgets.blocking(blocks=[course.Block("mpg:", gibbs=True)])
     assert lab.chains.sampler == "mh+gibbs"
