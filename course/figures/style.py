@@ -23,6 +23,7 @@ INK = "#222222"
 PAPER = "white"  # opaque, so that a picture reads the same in a dark theme
 FONT_SIZE = 10
 DPI = 96  # one dot is one CSS pixel
+SHARP = 2  # dots to a CSS pixel in a picture that stays on the page
 
 
 class Picture(Figure):
@@ -37,7 +38,7 @@ class Picture(Figure):
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
         png = io.BytesIO()
-        self.savefig(png, format="png", dpi=2 * DPI, facecolor=PAPER)
+        self.savefig(png, format="png", dpi=SHARP * DPI, facecolor=PAPER)
         return png.getvalue(), self.display_metadata()
 
     def display_metadata(self) -> dict[str, Any]:

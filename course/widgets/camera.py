@@ -18,7 +18,9 @@ class Camera:
     def __init__(self, picture: Picture, moving: Iterable[Artist]) -> None:
         self._picture = picture
         self._moving = list(moving)
-        self._backdrops: dict[int, tuple[RendererAgg, Any]] = {}
+        # Renderers outlive backdrops, as matplotlib remembers the size of a text by renderer.
+        self._renderers: dict[int, RendererAgg] = {}
+        self._backdrops: dict[int, Any] = {}
         for artist in self._moving:
             artist.set_animated(True)
 
@@ -28,20 +30,23 @@ class Camera:
         if self._picture.stale:
             self._backdrops.clear()
         self._picture.set_dpi(density * DPI)
-        if density not in self._backdrops:
-            self._backdrops[density] = self._draw_backdrop()
-        renderer, backdrop = self._backdrops[density]
-        renderer.restore_region(backdrop)
+        renderer = self._renderer(density)
+        if density in self._backdrops:
+            renderer.restore_region(self._backdrops[density])
+        else:
+            renderer.clear()
+            self._picture.draw(renderer)
+            self._backdrops[density] = renderer.copy_from_bbox(self._picture.bbox)
         for artist in self._moving:
             artist.draw(renderer)
         self._picture.stale = False
         return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
 
-    def _draw_backdrop(self) -> tuple[RendererAgg, Any]:
-        width, height = self._picture.bbox.size
-        renderer = RendererAgg(round(width), round(height), self._picture.dpi)
-        self._picture.draw(renderer)
-        return renderer, renderer.copy_from_bbox(self._picture.bbox)
+    def _renderer(self, density: int) -> RendererAgg:
+        if density not in self._renderers:
+            width, height = self._picture.bbox.size
+            self._renderers[density] = RendererAgg(round(width), round(height), self._picture.dpi)
+        return self._renderers[density]
 
 
 def encode(image: Image.Image, format: str) -> bytes:

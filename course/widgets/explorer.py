@@ -17,7 +17,7 @@ from matplotlib.artist import Artist
 
 from course import errors
 from course.figures.limits import Hold
-from course.figures.style import Picture
+from course.figures.style import SHARP, Picture
 from course.widgets import markup
 from course.widgets.camera import Camera, encode
 from course.widgets.controls import Presets
@@ -28,7 +28,6 @@ Result = TypeVar("Result")
 
 PICTURE_WIDTH = 540  # with the controls, it fits beside the file browser on a 1280-pixel screen
 REST_SECONDS = 0.35
-SHARP = 2
 
 
 @atexit.register
