@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from course import errors
 from course.conjugate import BetaBinomial, Conjugate, NormalGamma
 from course.conjugate.quantity import Quantity
@@ -16,12 +14,12 @@ from course.figures.outcomes import predictive_outcomes
 from course.figures.sizes import prior_worth, size_quantity, within_reach
 from course.figures.style import Picture
 from course.widgets import families, markup
-from course.widgets.controls import Slider, linear_stops, log_stops
+from course.widgets.controls import CHANCE_STOPS, Slider, linear_stops, log_stops
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 from course.widgets.future import future_in, future_sliders, future_text
 
 EARLIER_STUDY = 0.10, 0.20  # deck 1's belief about low birth weights
-PROPORTION_STOPS = [0.001, 0.002, 0.005, *np.arange(1, 100) / 100, 0.995, 0.998, 0.999]
+PROPORTION_STOPS = CHANCE_STOPS[1:-1]  # an interval cannot end at 0 or 1
 LEAST_LEVEL = 0.01
 FARTHEST_END = 1e100
 UNITS = {"trials": "trial{s}", "exposure": "unit{s} of exposure", "n": "observation{s}"}

@@ -15,7 +15,7 @@ from course.models.prior_choice import matches
 from course.widgets import markup
 from course.widgets.block_runs import MpgRegression, OwnRegression
 from course.widgets.block_verdict import verdict
-from course.widgets.controls import Slider, choice
+from course.widgets.controls import checkbox, choice, seed_slider
 from course.widgets.explorer import Explorer
 
 MOST_PARAMETERS = 5
@@ -34,7 +34,7 @@ class BlockLab(Explorer[mcmc.Chains]):
         self._panels = BlockPanels(picture, self.fit)
         numbers = range(1, len(self.fit.names) + 1)
         self._menus = {name: _block_menu(name, numbers) for name in self.fit.names}
-        self._gibbs = {n: _gibbs_box(n) for n in numbers}
+        self._gibbs = {n: checkbox(f"Gibbs for block {n}") for n in numbers}
         for n, block in enumerate(blocks, start=1):
             self._gibbs[n].value = block.gibbs
             for j in positions(self.fit.names, block.names):
@@ -45,7 +45,7 @@ class BlockLab(Explorer[mcmc.Chains]):
             "Gibbs, where the conditional is known": {
                 f"gibbs_{n}": box for n, box in self._gibbs.items()
             },
-            "Run": {"seed": Slider("seed", seed, range(1, 51))},
+            "Run": {"seed": seed_slider(seed)},
         }
         super().__init__(picture, self._panels.moving, groups)
 
@@ -127,12 +127,6 @@ def _block_menu(name: str, numbers: range) -> ipywidgets.Dropdown:
     menu = choice(name, {f"block {n}": n for n in numbers})
     menu.style.description_width, menu.tooltip = "160px", name
     return menu
-
-
-def _gibbs_box(number: int) -> ipywidgets.Checkbox:
-    return ipywidgets.Checkbox(
-        description=f"Gibbs for block {number}", indent=False, layout={"width": "auto"}
-    )
 
 
 def _check_fit(fit: Any) -> None:

@@ -11,8 +11,11 @@ import traitlets
 from course import errors
 
 WIDTH = 300
+INNER_WIDTH = f"{WIDTH - 4}px"  # of a stock control, which adds a margin
 LABEL = {"description_width": "82px"}
 ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
+PERCENTS = np.arange(101) / 100
+CHANCE_STOPS = sorted([*PERCENTS, 0.001, 0.002, 0.005, 0.995, 0.998, 0.999])
 
 
 def log_stops(low: float, high: float) -> list[float]:
@@ -93,13 +96,21 @@ class Slider(ipywidgets.HBox):
         self._pointing = False
 
 
+def seed_slider(seed: float) -> Slider:
+    return Slider("seed", seed, range(1, 51))
+
+
+def checkbox(label: str, value: bool = False) -> ipywidgets.Checkbox:
+    return ipywidgets.Checkbox(value, description=label, indent=False, layout={"width": "auto"})
+
+
 def choice(label: str, options: Mapping[str, Any], value: Any = None) -> ipywidgets.Dropdown:
     """A menu of labelled values, at `value` or else at its first."""
     menu = ipywidgets.Dropdown(
         options=list(options.items()),
         description=label,
         style=LABEL,
-        layout={"width": f"{WIDTH - 4}px"},
+        layout={"width": INNER_WIDTH},
     )
     if value is not None:
         choose(menu, label, value)
@@ -129,7 +140,7 @@ class Presets(ipywidgets.Dropdown):
             options=[self.OWN, *examples],
             description="example",
             style=LABEL,
-            layout={"width": f"{WIDTH - 4}px"},
+            layout={"width": INNER_WIDTH},
         )
         self.examples = examples
         self._apply = apply

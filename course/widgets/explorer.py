@@ -20,7 +20,7 @@ from course.figures.limits import Hold
 from course.figures.style import SHARP, Picture
 from course.widgets import markup
 from course.widgets.camera import Camera, encode
-from course.widgets.controls import Presets
+from course.widgets.controls import Presets, checkbox
 from course.widgets.form import Form, Groups
 from course.widgets.screen import Screen
 
@@ -181,8 +181,7 @@ class Explorer(ipywidgets.VBox, Generic[Result]):
     def _lay_out(self) -> list[ipywidgets.Widget]:
         self.image = Screen()
         self.readout = ipywidgets.HTML()
-        self.show_code = ipywidgets.Checkbox(description="show as code", indent=False)
-        self.show_code.layout.width = "auto"
+        self.show_code = checkbox("show as code")
         self.listing = ipywidgets.HTML()
         left = [self.presets, self.form] if self.presets.examples else [self.form]
         right = {"flex": "1 1 440px", "max_width": f"{PICTURE_WIDTH}px"}

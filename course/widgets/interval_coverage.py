@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from course import errors
 from course.conjugate import BetaBinomial
 from course.figures.conjugate import percent
@@ -12,10 +10,9 @@ from course.figures.coverage import CoveragePanels, coverage_picture, describe_s
 from course.figures.limits import Hold
 from course.figures.repeated_sampling import Study, as_prior, repeat_sampling
 from course.widgets import markup
-from course.widgets.controls import Slider, log_stops
+from course.widgets.controls import CHANCE_STOPS, Slider, log_stops, seed_slider
 from course.widgets.explorer import Explorer
 
-TRUTH_STOPS = [0.001, 0.002, 0.005, *np.arange(101) / 100, 0.995, 0.998, 0.999]
 TRIAL_STOPS = [*range(1, 50), *range(50, 100, 5), *log_stops(100, 1000)]
 PRIOR_STOPS = log_stops(0.1, 100)
 LEVEL_STOPS = [0.5, 0.8, 0.9, 0.95, 0.99]
@@ -41,7 +38,7 @@ class CoverageExplorer(Explorer[Study]):
         self._panels = CoveragePanels(picture)
         groups = {
             "Each sample": {
-                "truth": Slider("true θ", start["truth"], TRUTH_STOPS),
+                "truth": Slider("true θ", start["truth"], CHANCE_STOPS),
                 "trials": Slider("trials n", start["trials"], TRIAL_STOPS),
             },
             "Prior": {
@@ -51,7 +48,7 @@ class CoverageExplorer(Explorer[Study]):
             "Intervals": {"level": Slider("level", start["level"], LEVEL_STOPS)},
             "Repetition": {
                 "samples": Slider("samples", start["samples"], log_stops(10, 100_000)),
-                "seed": Slider("seed", start["seed"], range(1, 51)),
+                "seed": seed_slider(start["seed"]),
             },
         }
         super().__init__(picture, self._panels.moving, groups, dict(PRESETS.values()))

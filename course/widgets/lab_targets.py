@@ -70,6 +70,11 @@ class LabTarget:
             return False
 
 
+def sampler_options(offered: Sequence[str]) -> dict[str, str]:
+    """A menu's entries for the `offered` samplers."""
+    return {title: name for title, name in SAMPLERS.items() if name in offered}
+
+
 def find(name: str) -> LabTarget:
     """The target with one of the names in `TITLES`."""
     return _build(errors.one_of("target", name, TITLES))

@@ -11,13 +11,11 @@ from course.figures import frequencies
 from course.figures.frequencies import CHANCE, MARKS, Census, complement
 from course.figures.limits import Hold
 from course.widgets import markup
-from course.widgets.controls import Slider, choice, log_stops
+from course.widgets.controls import CHANCE_STOPS, PERCENTS, Slider, choice, log_stops
 from course.widgets.explorer import Explorer
 
 RATES = {"prior": "P(H)", "if_true": "P(E | H)", "if_false": "P(E | not H)"}
-PERCENTS = np.arange(101) / 100
 PRIOR_STOPS = [1e-6, 1e-5, *log_stops(1e-4, 0.01), *PERCENTS]
-RATE_STOPS = [0.001, 0.002, 0.005, *PERCENTS, 0.995, 0.998, 0.999]
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,8 @@ class BayesRuleExplorer(Explorer[Answer]):
                 "prior": Slider(RATES["prior"], prior, PRIOR_STOPS),
             },
             "How often does the evidence E show?": {
-                "if_true": Slider(RATES["if_true"], if_true, RATE_STOPS),
-                "if_false": Slider(RATES["if_false"], if_false, RATE_STOPS),
+                "if_true": Slider(RATES["if_true"], if_true, CHANCE_STOPS),
+                "if_false": Slider(RATES["if_false"], if_false, CHANCE_STOPS),
             },
             "What was observed?": {"seen": choice("E is", {"seen": True, "not seen": False}, seen)},
         }

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import ipywidgets
-
 from course import errors
 from course.conjugate import BetaBinomial, Conjugate
 from course.figures import learning
@@ -12,7 +10,7 @@ from course.figures.conjugate import percent, span_text
 from course.figures.limits import Hold
 from course.figures.style import Picture
 from course.widgets import families, markup
-from course.widgets.controls import Slider
+from course.widgets.controls import Slider, checkbox, seed_slider
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 from course.widgets.player import Player
 
@@ -33,11 +31,9 @@ class SequentialExplorer(Explorer[Conjugate]):
         self._panels = learning.LearningPanels(picture, prior)
         self.player = Player(size, n, label="observations so far")
         self.player.set_pace(0.25, stride=max(size // 100, 1))
-        shown = ipywidgets.Checkbox(reveal, description="reveal the truth", indent=False)
-        shown.layout.width = "auto"
         groups = {
             "Observations": {"n": self.player},
-            "Truth": {"reveal": shown, "seed": Slider("seed", seed, range(1, 51))},
+            "Truth": {"reveal": checkbox("reveal the truth", reveal), "seed": seed_slider(seed)},
             "Prior": self._sliders.hyperparameters,
             "Interval": {"level": Slider("level", level, families.LEVEL_STOPS)},
         }

@@ -10,7 +10,7 @@ from course import errors, mcmc
 from course.figures.chains import describe_chains
 from course.figures.limits import Hold
 from course.widgets import lab_runs, lab_targets, lab_view, markup
-from course.widgets.controls import WIDTH
+from course.widgets.controls import INNER_WIDTH
 from course.widgets.explorer import Explorer
 from course.widgets.lab_verdict import CAUSES
 from course.widgets.quiz_cases import RECIPES, Case, make_case
@@ -41,7 +41,7 @@ class Quiz(Explorer[Case]):
             "diagnosis": ipywidgets.RadioButtons(
                 options=[(CAUSES[cause], cause) for cause in RECIPES],
                 value=None,
-                layout={"width": f"{WIDTH - 4}px"},
+                layout={"width": INNER_WIDTH},
             ),
             "checked": ipywidgets.ToggleButton(description="check", disabled=True),
             "case": Next(case),

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from course.figures.replay import Landscape, Move, Replay
+from course.figures.landscape import Landscape
+from course.figures.replay import Move, Replay
 from course.widgets import markup
 
 OPENINGS = {

@@ -7,14 +7,15 @@ from functools import lru_cache
 from typing import Any
 
 from course import errors, mcmc, models
+from course.figures.landscape import Landscape
 from course.figures.limits import Hold, Span
-from course.figures.replay import Landscape, Replay, view
+from course.figures.replay import Replay, view
 from course.figures.steps import SIZE, StepPanel, describe_step
 from course.figures.style import Picture
 from course.mcmc import arguments
 from course.mcmc.blocks import Conditionals, Scheme, plan_updates
 from course.widgets import lab_targets, markup
-from course.widgets.controls import Slider, choice, linear_stops, log_stops
+from course.widgets.controls import Slider, choice, linear_stops, log_stops, seed_slider
 from course.widgets.explorer import Explorer
 from course.widgets.form import Groups
 from course.widgets.lab_targets import LabTarget
@@ -49,7 +50,7 @@ class Stepper(Explorer[Replay]):
         titles = {OWN: own.title} if own else TARGETS
         self._target = choice("target", {title: name for name, title in titles.items()}, target)
         self._sampler = choice("sampler", self._samplers())
-        self._seed = Slider("seed", 1, range(1, 51))
+        self._seed = seed_slider(1)
         self._pace = choice("pace", {name: name for name in PACES})
         self.player = Player(STEPS)
         super().__init__(picture, self._panel.moving, self._groups(), None if own else EXAMPLES)
@@ -66,7 +67,7 @@ class Stepper(Explorer[Replay]):
 
     def _samplers(self) -> dict[str, str]:
         offered = self._subject.samplers + (["gibbs"] if self._conditionals else [])
-        return {title: name for title, name in lab_targets.SAMPLERS.items() if name in offered}
+        return lab_targets.sampler_options(offered)
 
     def _groups(self) -> Groups:
         subject = self._subject

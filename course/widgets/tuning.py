@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import ipywidgets
-
 from course import errors, mcmc
 from course.figures.chains import describe_chains
 from course.figures.limits import Hold
 from course.mcmc.arguments import Bounds
 from course.widgets import lab_runs, lab_targets, lab_view, markup
-from course.widgets.controls import WIDTH, Slider, choice, log_stops
+from course.widgets.controls import Slider, checkbox, choice, log_stops, seed_slider
 from course.widgets.explorer import Explorer
 from course.widgets.lab_evidence import Evidence
 from course.widgets.lab_presets import PRESETS
 from course.widgets.lab_runs import MOST_CHAINS, STARTS, USUAL
-from course.widgets.lab_targets import SAMPLERS, TITLES, LabTarget
+from course.widgets.lab_targets import TITLES, LabTarget, sampler_options
 from course.widgets.lab_verdict import Verdict, judge
 
 GIVEN = "given"  # in place of a sampler: show the student's own draws
@@ -27,13 +25,9 @@ def _scale_stops(subject: LabTarget) -> list[float]:
     return log_stops(subject.scale[0] / 1000, subject.scale[0] * 200)
 
 
-def _sampler_options(subject: LabTarget) -> dict[str, str]:
-    return {title: name for title, name in SAMPLERS.items() if name in subject.samplers}
-
-
 def _sampling_controls(subject: LabTarget, given: mcmc.Chains | None) -> dict[str, dict[str, Any]]:
     run = USUAL | {"seed": 1}
-    samplers = _sampler_options(subject)
+    samplers = sampler_options(subject.samplers)
     if given is not None:
         samplers = {"(your own draws)": GIVEN} | samplers
         chains, draws = given.draws.shape[:2]
@@ -45,11 +39,7 @@ def _sampling_controls(subject: LabTarget, given: mcmc.Chains | None) -> dict[st
         "Sampler": {
             "sampler": choice("sampler", samplers),
             "scale": Slider("proposal sd", subject.scale[0], _scale_stops(subject), SCALE_MEANING),
-            "adapt": ipywidgets.Checkbox(
-                description="adapt the proposal during burn-in",
-                indent=False,
-                layout={"width": f"{WIDTH - 4}px"},
-            ),
+            "adapt": checkbox("adapt the proposal during burn-in"),
             "target_accept": Slider("target_accept", USUAL["target_accept"], aims),
         },
         "Run": {
@@ -58,7 +48,7 @@ def _sampling_controls(subject: LabTarget, given: mcmc.Chains | None) -> dict[st
             "draws": Slider("draws", run["draws"], log_stops(20, 20_000), "Kept from each chain"),
             "thin": Slider("thinning", run["thin"], [*range(1, 11), 15, 20]),
             "chains": Slider("chains", run["chains"], range(1, MOST_CHAINS + 1)),
-            "seed": Slider("seed", run["seed"], range(1, 51)),
+            "seed": seed_slider(run["seed"]),
         },
     }
 
@@ -119,7 +109,7 @@ class Lab(Explorer[Evidence]):
         sampler = controls["sampler"].value
         controls["parameter"].options = subject.names
         controls["parameter"].index = 0
-        controls["sampler"].options = list(_sampler_options(subject).items())
+        controls["sampler"].options = list(sampler_options(subject.samplers).items())
         controls["sampler"].value = sampler if sampler in subject.samplers else "mh"
         controls["scale"].set_stops(_scale_stops(subject))
         controls["scale"].value = subject.scale[0]

@@ -13,7 +13,7 @@ from course.figures.limits import Hold
 from course.figures.style import Picture
 from course.figures.updating import UpdatePanel
 from course.widgets import deck_examples, families, markup, update_report
-from course.widgets.controls import Slider, choice, linear_stops
+from course.widgets.controls import Slider, checkbox, choice, linear_stops
 from course.widgets.explorer import PICTURE_WIDTH, Explorer
 from course.widgets.form import Groups
 from course.widgets.upload import Upload
@@ -76,8 +76,7 @@ class UpdateExplorer(Explorer[Conjugate]):
 
     def _lay_out(self) -> list[ipywidgets.Widget]:
         style, columns, listing = super()._lay_out()
-        self.own_file = ipywidgets.Checkbox(description="use my own file", indent=False)
-        self.own_file.layout.width = "auto"
+        self.own_file = checkbox("use my own file")
         left, drawer = columns.children[0], ipywidgets.VBox()
         left.children = [*left.children[:-1], ipywidgets.HBox([self.show_code, self.own_file])]
         self.own_file.observe(
