@@ -1,24 +1,17 @@
 """CPU time of a move in the lab beside ArviZ's trace plot: `python benchmarks/lab.py`."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 
 import arviz
 import numpy as np
 from matplotlib import pyplot
+from widget_sizes import cpu_ms
 
 from course import widgets
 from course.widgets import explorer
 
 
-def cpu_ms(call: Callable[[], object]) -> float:
-    began = time.process_time()
-    call()
-    return 1000 * (time.process_time() - began)
-
-
-def trace_plot(data: object) -> None:
+def trace_plot(data: arviz.InferenceData) -> None:
     figure = arviz.plot_trace(data)[0, 0].figure
     figure.canvas.draw()
     pyplot.close(figure)

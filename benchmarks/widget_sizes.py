@@ -24,6 +24,7 @@ from course.widgets.controls import Slider
 
 MOVES, LEAST_MOVES, ENOUGH_MS = 12, 2, 600
 MILLION = 1_000_000
+PUBLIC: list[str] = vars(widgets)["__all__"]  # made at import, so the stub lacks it
 
 
 class Case(NamedTuple):
@@ -76,8 +77,8 @@ def mcmc_cases() -> Iterator[Case]:
     for draws in (250, 499_500):  # the lab stops at two million iterations
         size = f"4 × {draws:,} draws"
         yield case("mcmc_lab", "seed", size, draws=draws)
-        walk = {"sampler": "mh", "chains": 4, "draws": draws, "seed": 1, "progress": False}
-        chains = course.sample(normal.model.target, normal.draws[0, -1], **walk)
+        target, start = normal.model.target, normal.draws[0, -1]
+        chains = course.sample(target, start, sampler="mh", draws=draws, seed=1, progress=False)
         yield case("explore", "parameter", f"chains, {size}", chains)
 
 
@@ -130,9 +131,9 @@ def measure(case: Case) -> tuple[float, float]:
 def main() -> None:
     explorer.REST_SECONDS = 600  # the hand never stops, so no sharp frame follows a move
     cases = [*conjugate_cases(), *mcmc_cases()]
-    if missing := set(widgets.__all__) - {case.widget for case in cases}:
+    if missing := set(PUBLIC) - {case.widget for case in cases}:
         sys.exit(f"Add a case for {', '.join(sorted(missing))}.")
-    for name in widgets.__all__:  # imports and compiled code are loaded before any timing
+    for name in PUBLIC:  # imports and compiled code are loaded before any timing
         getattr(widgets, name)().close()
     chosen = [case for case in cases if case.widget in sys.argv[1:]] or cases
     print("| Widget | Input | Control | Open, ms | Move, ms | Peer, ms | Open/peer | Move/peer |")
