@@ -39,6 +39,7 @@ def to_answer(folder: Path, *command: str) -> float:
     port, token = free_port(), secrets.token_hex()
     options = ["--no-browser", "--allow-root", f"--ip={LOOPBACK}", f"--port={port}"]
     options += ["--port-retries=0", f"--IdentityProvider.token={token}"]
+    options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]  # stay offline
     nowhere = subprocess.DEVNULL
     server = psutil.Popen(
         [*command, *options], cwd=folder, stdout=nowhere, stderr=nowhere, start_new_session=True

@@ -6,7 +6,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from course.classroom import startup
+
 DEFAULT_FOLDER = Path("~/bayes-course")
+FOR_LAB = "Arguments after -- go to JupyterLab, as in: %(prog)s DIR -- --port 9000"
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -39,6 +42,7 @@ def _start(options: argparse.Namespace) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
+    startup.defer_iri_grammar()
     from course.classroom import teacher_folder
 
     generated = teacher_folder.fill(options.folder)
@@ -47,18 +51,20 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _teach(options: argparse.Namespace) -> None:
+    startup.defer_iri_grammar()
     from course.classroom import teacher_folder
 
     teacher_folder.open_in_jupyterlab(options.folder, options.for_lab)
 
 
 def _grade(options: argparse.Namespace) -> None:
+    startup.defer_iri_grammar()
     from course.classroom.grading.batch import grade
 
     limits = {name: getattr(options, name) for name in ("seconds", "megabytes", "jobs", "again")}
     rows = grade(options.folder, options.assignment, **limits)
     if not rows:
-        print("Nothing is handed in. Work goes in submitted/STUDENT/ASSIGNMENT/.")
+        print("There is nothing to grade. Work goes in submitted/STUDENT/ASSIGNMENT/.")
     for assignment in dict.fromkeys(row.assignment for row in rows):
         statuses = Counter(row.status for row in rows if row.assignment == assignment)
         print(f"{assignment}: " + ", ".join(f"{n} {word}" for word, n in statuses.most_common()))
@@ -71,8 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     verbs = parser.add_subparsers(required=True, metavar="COMMAND")
 
     about = "Put the lessons and exercises in DIR, never overwriting, and open JupyterLab there."
-    epilog = "Arguments after -- go to JupyterLab, as in: course start -- --port 9000"
-    start = verbs.add_parser("start", help=about, description=about, epilog=epilog)
+    start = verbs.add_parser("start", help=about, description=about, epilog=FOR_LAB)
     start.add_argument(
         "folder", nargs="?", type=Path, default=DEFAULT_FOLDER, metavar="DIR", help="%(default)s"
     )
@@ -85,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     init.set_defaults(run=_init)
 
     about = "Open JupyterLab in a teacher's course, for Formgrader."
-    teach = verbs.add_parser("teach", help=about, description=about)
+    teach = verbs.add_parser("teach", help=about, description=about, epilog=FOR_LAB)
     teach.add_argument("folder", type=Path, metavar="DIR")
     teach.set_defaults(run=_teach)
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from course.classroom import startup
+
 _PACKAGE = Path(__file__).parents[1]
 
 # A wheel carries them inside the package; a clone keeps them beside it.
@@ -16,6 +18,7 @@ def files(kind: str) -> list[Path]:
 
 def student_version(source: Path) -> bytes:
     """An exercise notebook as nbgrader would release it: no solutions, hidden tests or outputs."""
+    startup.defer_iri_grammar()
     import nbformat
     from nbgrader import preprocessors
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from course.classroom import files, materials
+from course.classroom import files, lab, materials
 
 START_PAGE = Path("lessons/00-start.ipynb")
 
@@ -34,14 +34,9 @@ def compile_in_background() -> subprocess.Popen[bytes]:
 
 def open_in_jupyterlab(folder: Path, arguments: list[str]) -> None:
     """Run JupyterLab on the start page, until it is shut down."""
-    from jupyterlab.labapp import LabApp
-
-    os.chdir(folder)
     start_url = f"/lab/tree/{START_PAGE.as_posix()}"
     with compile_in_background() as compiler:
         try:
-            LabApp.launch_instance(
-                [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={start_url}", *arguments]
-            )
+            lab.run(folder, [f"--LabApp.default_url={start_url}", *arguments])
         finally:
             compiler.terminate()

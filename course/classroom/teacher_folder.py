@@ -6,13 +6,17 @@ import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
+import sqlalchemy
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets.config import Config, PyFileConfigLoader
 
 from course import errors
-from course.classroom import files, materials
+from course.classroom import files, lab, materials
 
 CONFIG = "nbgrader_config.py"
 TEMPLATES = Path(__file__).with_name("templates")
@@ -42,9 +46,16 @@ class Course:
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
 
+    @property
+    def submitted(self) -> Path:
+        return self.root / self.directory.submitted_directory
+
+    @property
+    def exchange(self) -> Path:
+        return Path(self.config.Exchange.get("root", self.root))
+
     def students_with_folders(self) -> list[str]:
-        submitted = self.root / self.directory.submitted_directory
-        found = submitted.iterdir() if submitted.is_dir() else []
+        found = self.submitted.iterdir() if self.submitted.is_dir() else []
         return sorted(p.name for p in found if p.is_dir() and not p.name.startswith((".", "__")))
 
     def gradebook(self) -> Gradebook:
@@ -58,13 +69,14 @@ def fill(root: Path, only: list[str] | None = None) -> list[str]:
     if not os.path.lexists(root / CONFIG):
         files.write_new(root / CONFIG, (TEMPLATES / CONFIG).read_bytes())
     course = Course.open(root)
-    exchange = Path(course.config.Exchange.get("root", root))
-    if exchange.is_relative_to(root):
-        exchange.mkdir(parents=True, exist_ok=True)
+    if course.exchange.is_relative_to(root):
+        course.exchange.mkdir(parents=True, exist_ok=True)
     wanted = only or sorted({name.parts[1] for name in materials.files("exercises")})
     for name in wanted:
         _copy_source(course, name)
     missing = [name for name in wanted if not course.path("release", name).exists()]
+    if missing:
+        _stamp_new_gradebook(course)
     for name in missing:
         _generate(course, name)
     return missing
@@ -72,11 +84,8 @@ def fill(root: Path, only: list[str] | None = None) -> list[str]:
 
 def open_in_jupyterlab(root: Path, arguments: list[str]) -> None:
     """Run JupyterLab where Formgrader finds the course, and a terminal finds `nbgrader`."""
-    from jupyterlab.labapp import LabApp
-
     Course.open(root)
-    os.chdir(root)
-    LabApp.launch_instance([f"--ServerApp.root_dir={root}", *arguments])
+    lab.run(root, arguments)
 
 
 def _copy_source(course: Course, assignment: str) -> None:
@@ -88,6 +97,14 @@ def _copy_source(course: Course, assignment: str) -> None:
     for name in sorted(names, key=lambda name: name.suffix == ".ipynb"):  # the notebook last
         if not os.path.lexists(path := folder / name.relative_to(bundled)):
             files.write_new(path, (materials.ROOT / name).read_bytes())
+
+
+def _stamp_new_gradebook(course: Course) -> None:
+    """Record its schema's version. nbgrader would start a second Python to look that up."""
+    engine = sqlalchemy.create_engine(course.directory.db_url, poolclass=sqlalchemy.NullPool)
+    with engine.begin() as connection:
+        if not sqlalchemy.inspect(connection).get_table_names():
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 def _generate(course: Course, assignment: str) -> None:

@@ -1,6 +1,8 @@
 """`course init` makes a ready course, and never undoes a teacher's work."""
 
 import pytest
+import sqlalchemy
+from nbgrader.api import get_alembic_version
 
 from course import cli, errors
 from course.classroom import materials, teacher_folder
@@ -28,6 +30,12 @@ def test_a_new_course_is_ready_and_a_renamed_notebook_does_not_come_back(tmp_pat
     before = contents(root)
     assert teacher_folder.fill(root, [NAME]) == []
     assert contents(root) == before
+
+
+def test_the_gradebook_has_the_version_that_nbgrader_would_give_it(classroom):
+    with classroom.gradebook() as book:
+        versions = book.db.scalars(sqlalchemy.text("SELECT version_num FROM alembic_version"))
+        assert versions.all() == [get_alembic_version()]
 
 
 def test_a_folder_that_is_no_course_gets_the_remedy(tmp_path):
