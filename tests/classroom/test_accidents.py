@@ -7,6 +7,7 @@ import pytest
 from nbformat import v4
 
 from course import Assignment
+from course.classroom.grading.master import is_answer
 
 RIGHT = ("15", "needs marking")
 UNREADABLE = ("", "unreadable")
@@ -38,6 +39,7 @@ EXPECTED = {name: expected for name, (_, expected) in CHANGED.items()} | {
     "reordered": RIGHT,
     "stripped": RIGHT,
     "renamed": RIGHT,
+    "answers-only": RIGHT,
     "skipper": ("0", "graded"),
     "shadow": ("14", "needs marking"),
     "own-data": RIGHT,
@@ -60,6 +62,7 @@ def hand_in_edited_notebooks(room):
     cells = room.solved()
     room.submit("duplicated", [*cells[:4], *cells[2:]])
     room.submit("deleted", [cell for cell in cells if cell.id not in ("weight", "root-test")])
+    room.submit("answers-only", [cell for cell in cells if is_answer(cell)])
     room.submit("reordered", cells[::-1])
     room.submit("stripped", [dict(cell_type=c.cell_type, source=c.source) for c in cells])
     skipping = copy.deepcopy(room.blank())

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import sys
 import tempfile
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -22,14 +23,14 @@ from tqdm import tqdm
 from course import errors, machine
 from course.classroom import files, materials
 from course.classroom.grading import feedback, marking, recording, reporting, sweeper
+from course.classroom.grading.inbox import Inbox
 from course.classroom.grading.marking import Result
 from course.classroom.grading.master import Master
 from course.classroom.grading.running import CannotStartError, Limits
-from course.classroom.grading.submission import Submission
+from course.classroom.grading.submission import TIMESTAMP, Submission
 from course.classroom.teacher_folder import Course
 
 STATE = ".grading"
-TIMESTAMP = "timestamp.txt"
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def grade(
         chosen = [errors.one_of("The assignment", assignment, known)] if assignment else known
         closed = [*_private_folders(course), scratch]
         batch = Batch(course, book, Limits(seconds, megabytes, closed, scratch, sweep_later))
+        for student, reasons in batch.inbox.unplaced.items():
+            print(f"{student}:", *reasons, file=sys.stderr)
         for name in chosen:
             batch.grade(name, jobs, again)
         rows = [row for name in known for row in batch.rows(name, always=name == assignment)]
@@ -75,23 +78,18 @@ def grade(
 
 def _private_folders(course: Course) -> list[str]:
     """Those that hold marks, solutions, other students' work or the teacher's Jupyter tokens."""
-    exchange = course.config.Exchange.get("root", course.root)
     jupyters = [jupyter_paths.jupyter_data_dir(), jupyter_paths.jupyter_runtime_dir()]
-    return [*map(str, [course.root, exchange, materials.ROOT / "exercises"]), *jupyters]
+    return [*map(str, [course.root, course.exchange, materials.ROOT / "exercises"]), *jupyters]
 
 
 class Batch:
     def __init__(self, course: Course, book: Gradebook, limits: Limits) -> None:
         self.course, self.book, self.limits = course, book, limits
         self._pages = feedback.Pages(course)
-
-    def submissions(self, assignment: str) -> list[Submission]:
-        students = self.course.students_with_folders()
-        folders = {name: self.course.path("submitted", assignment, name) for name in students}
-        return [Submission(name, folder) for name, folder in folders.items() if folder.is_dir()]
+        self.inbox = Inbox(course, book)
 
     def grade(self, assignment: str, jobs: int, again: bool) -> None:
-        if not (submissions := self.submissions(assignment)):
+        if not (submissions := self.inbox.submissions(assignment)):
             return
         master = Master.load(self.course, self.book, assignment)
         recorded = {entry.student_id for entry in self.book.assignment_submissions(assignment)}
@@ -195,8 +193,9 @@ class Batch:
             self._apply_timestamp(assignment, marked)
 
     def _timestamp(self, marked: Marked) -> datetime | None:
+        folder = marked.submission.timestamp_file.parent
         try:
-            return self.course.directory.get_existing_timestamp(str(marked.submission.folder))
+            return self.course.directory.get_existing_timestamp(str(folder))
         except (ValueError, OverflowError, AttributeError):  # the last is a slip in nbgrader
             marked.result.flags.append(f"{TIMESTAMP} holds no date, so it may have been late.")
             return None
@@ -209,7 +208,7 @@ class Batch:
         penalties = AssignLatePenalties(config=self.course.config)
         for name, notebook in marked.notebooks.items():
             penalties.preprocess(notebook, {"nbgrader": about | {"notebook": name}})
-        stamp = (marked.submission.folder / TIMESTAMP).read_bytes()
+        stamp = marked.submission.timestamp_file.read_bytes()
         for step in ("autograded", "feedback"):
             files.replace(self.course.path(step, assignment, student) / TIMESTAMP, stamp)
 
@@ -220,15 +219,16 @@ class Batch:
     def rows(self, assignment: str, *, always: bool) -> list[reporting.Row]:
         """A row for each student; or none, for an assignment that nobody has had graded."""
         self.book.db.expire_all()
-        students = {s.id for s in self.book.students} | set(self.course.students_with_folders())
+        students = {s.id for s in self.book.students} | set(self.inbox.students)
         results = {name: Result.load(self._state(assignment, name)) for name in sorted(students)}
         if not (always or any(results.values()) or self.book.assignment_submissions(assignment)):
             return []
-        handed_in = {submission.student for submission in self.submissions(assignment)}
-        return [
-            reporting.row(self.book, assignment, name, result, handed_in=name in handed_in)
-            for name, result in results.items()
-        ]
+        handed_in = {submission.student for submission in self.inbox.submissions(assignment)}
+        rows = []
+        for name, result in results.items():
+            row = reporting.row(self.book, assignment, name, result, handed_in=name in handed_in)
+            rows.append(reporting.with_unplaced(row, self.inbox.unplaced.get(name, [])))
+        return rows
 
 
 def _failure(error: Exception) -> Result:

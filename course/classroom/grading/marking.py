@@ -14,7 +14,7 @@ from course.classroom import files
 from course.classroom.grading import mending, running
 from course.classroom.grading.child import Job
 from course.classroom.grading.master import Master, Sheet, grade_id, is_answer, is_test
-from course.classroom.grading.submission import Submission, UnreadableError, read_cells
+from course.classroom.grading.submission import Submission, UnreadableError, is_notebook, read_cells
 from course.exercises import assignments, identity
 
 FORMAT = 1
@@ -79,7 +79,9 @@ def rehearse(master: Master, source: Path, limits: running.Limits) -> None:
 
 def _mended(master: Master, submission: Submission, result: Result) -> dict[str, NotebookNode]:
     readable, reasons = {}, []
-    for path in submission.notebook_files():
+    for path in filter(is_notebook, submission.files()):
+        if path in submission.loose:
+            result.notes.append(f"{path.name} was handed in outside the assignment's folder.")
         try:
             readable[path] = read_cells(path)
         except UnreadableError as error:
@@ -102,9 +104,11 @@ def _choose(
 ) -> mending.Mended | None:
     """Of the files that are this notebook, under whatever name, the one with most answers."""
     expected = f"{sheet.name}.ipynb"
-    versions = {path: mending.mend(sheet, cells) for path, cells in readable.items()}
-    enough = len(sheet.released.cells) / 5
-    versions = {path: mended for path, mended in versions.items() if mended.recognised > enough}
+    versions = {
+        path: mending.mend(sheet, cells)
+        for path, cells in readable.items()
+        if mending.is_version_of(sheet, cells)
+    }
     if not versions:
         return None
     best = max(versions, key=lambda path: (versions[path].answered, path.name == expected))
@@ -132,7 +136,7 @@ def disarmed(markdown: str) -> str:
 def _own_files(submission: Submission) -> dict[Path, Path]:
     """By their place beside the notebook. A student cannot bring questions of their own."""
     paths = [path for path in submission.files() if path.name.lower() != assignments.OWN_FILE]
-    return {path.relative_to(submission.folder): path for path in paths}
+    return {submission.place(path): path for path in paths}
 
 
 def _furnish(folder: Path, sources: dict[Path, Path]) -> None:

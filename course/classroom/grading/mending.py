@@ -17,15 +17,26 @@ DELETED = "# This answer's cell was not in the submission."
 @dataclass(frozen=True)
 class Mended:
     notebook: NotebookNode
-    recognised: int  # how many of the teacher's cells were found
     answered: int
     notes: list[str]
+
+
+def is_version_of(sheet: Sheet, cells: Cells) -> bool:
+    """Whether these hold a fifth of the teacher's cells word for word, or most of the answers.
+
+    A few names alone prove nothing: assignments share some, such as "intro-text".
+    """
+    originals, texts = sheet.released.cells, set(map(_text, cells))
+    if sum(_text(original) in texts for original in originals) > len(originals) / 5:
+        return True
+    found, _, _ = _sort_out(originals, cells)
+    answers = {place for place, original in enumerate(originals) if is_answer(original)}
+    return len(answers & set(found)) > len(answers) / 2
 
 
 def mend(sheet: Sheet, cells: Cells) -> Mended:
     originals = sheet.released.cells
     found, extras, order = _sort_out(originals, cells)
-    recognised = len(found)
     _adopt_unnamed(originals, found, extras)
 
     rebuilt, answered = list(extras[BEFORE_ALL]), 0
@@ -51,7 +62,7 @@ def mend(sheet: Sheet, cells: Cells) -> Mended:
         if notebook.nbformat_minor < 5:
             cell.pop("id", None)
     notes = _notes(originals, found, order, cells)
-    return Mended(notebook, recognised, answered, notes)
+    return Mended(notebook, answered, notes)
 
 
 def _text(cell: NotebookNode) -> str:

@@ -53,8 +53,14 @@ def row(
     return Row(student, assignment, score, most, _status(submitted, result), result)
 
 
-def _noting(result: Result, note: str) -> Result:
-    return replace(result, notes=[*result.notes, note])
+def with_unplaced(entry: Row, reasons: list[str]) -> Row:
+    """A notebook of no clear assignment may be this one, so we cannot say "not submitted"."""
+    status = "unreadable" if reasons and entry.status == "not submitted" else entry.status
+    return replace(entry, status=status, result=_noting(entry.result, *reasons))
+
+
+def _noting(result: Result, *notes: str) -> Result:
+    return replace(result, notes=[*result.notes, *notes])
 
 
 def _status(submitted: SubmittedAssignment, result: Result) -> str:

@@ -14,6 +14,7 @@ from course import errors
 MOST_BYTES = 50_000_000
 MOST_FILES = 500
 MOST_CELLS = 2_000
+TIMESTAMP = "timestamp.txt"
 PICTURES = ("image/png", "image/jpeg")
 
 
@@ -24,16 +25,14 @@ class UnreadableError(errors.InputError):
 @dataclass(frozen=True)
 class Submission:
     student: str
-    folder: Path
+    folder: Path  # it may not exist, if there are loose files
+    loose: tuple[Path, ...] = ()  # files that belong in `folder`, but lie in the student's own
 
     def files(self) -> list[Path]:
-        """Links are left out: one could lead to the solutions, or to another student's work."""
-        found: list[Path] = []
-        waiting = [] if self.folder.is_symlink() else [self.folder]
+        found = list(self.loose)
+        waiting = [self.folder]
         while waiting:
-            for path in sorted(waiting.pop().iterdir()):
-                if path.is_symlink() or path.name.startswith((".", "__")):
-                    continue
+            for path in entries(waiting.pop()):
                 if path.is_dir():
                     waiting.append(path)
                 elif path.is_file():
@@ -44,24 +43,44 @@ class Submission:
             raise UnreadableError(f"The folder holds over {MOST_BYTES // 10**6} MB.")
         return found
 
-    def notebook_files(self) -> list[Path]:
-        """Browsers and mail programs may add .json or .txt to the name."""
-        return [path for path in self.files() if ".ipynb" in path.name.lower()]
+    def place(self, path: Path) -> Path:
+        """Where one of the files stands, seen from the notebook."""
+        return Path(path.name) if path in self.loose else path.relative_to(self.folder)
+
+    @property
+    def timestamp_file(self) -> Path:
+        inside = self.folder / TIMESTAMP
+        if inside.exists():
+            return inside
+        return next((path for path in self.loose if path.name == TIMESTAMP), inside)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
         try:
             for path in self.files():
-                digest.update(
-                    repr(path.relative_to(self.folder).as_posix()).encode() + path.read_bytes()
-                )
+                digest.update(repr(self.place(path).as_posix()).encode() + path.read_bytes())
         except (OSError, UnreadableError) as error:
             return repr(error)
         return digest.hexdigest()
 
 
+def entries(folder: Path) -> list[Path]:
+    """Links are left out: one could lead to the solutions, or to another student's work."""
+    if folder.is_symlink() or not folder.is_dir():
+        return []
+    shown = (path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    return sorted(path for path in shown if not path.is_symlink())
+
+
+def is_notebook(path: Path) -> bool:
+    """Browsers and mail programs may add .json or .txt to the name."""
+    return ".ipynb" in path.name.lower()
+
+
 def read_cells(path: Path) -> list[NotebookNode]:
     """The cells' text and names, and nothing else: no outputs, and no tags to skip a test by."""
+    if path.stat().st_size > MOST_BYTES:
+        raise UnreadableError(f"{path.name} is over {MOST_BYTES // 10**6} MB.")
     try:
         cells = json.loads(path.read_bytes())["cells"]
         if len(cells) > MOST_CELLS:

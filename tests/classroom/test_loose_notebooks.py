@@ -1,0 +1,98 @@
+"""Notebooks put straight into submitted/STUDENT/ are graded, or the teacher is told why not."""
+
+import contextlib
+import io
+
+import pytest
+from nbformat import v4
+
+from course.classroom import teacher_folder
+from course.classroom.grading.inbox import Inbox
+
+RIGHT = ("15", "needs marking")
+UNREADABLE = ("", "unreadable")
+EXPECTED = {
+    "named": RIGHT,
+    "misnamed": RIGHT,
+    "own-data": RIGHT,
+    "no-date": ("15", "needs review"),
+    "blank-inside": RIGHT,
+    "truncated": UNREADABLE,
+    "unrelated": UNREADABLE,
+    "merged": UNREADABLE,
+    "scratch-too": RIGHT,
+    "no-notebook": ("", "not submitted"),
+}
+SCRATCH = [v4.new_code_cell("1 + 1")]
+
+
+def leave_loose(room, student, cells, name="tiny.ipynb"):
+    path = room.submit(student, cells)
+    loose = path.rename(path.parents[1] / name)
+    path.parent.rmdir()
+    return loose
+
+
+def handed_in(room):
+    paths = (room.root / "submitted").rglob("*")
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+@pytest.fixture(scope="module")
+def room(new_classroom):
+    room = new_classroom()
+    leave_loose(room, "named", room.solved())
+    leave_loose(room, "misnamed", room.solved(), "02-binary-data.ipynb")
+    reads = room.solved(weight="weight = np.loadtxt('w.txt') / 14")
+    leave_loose(room, "own-data", reads).with_name("w.txt").write_text("2")
+    leave_loose(room, "no-date", room.solved()).with_name("timestamp.txt").write_text("soon")
+    leave_loose(room, "blank-inside", room.solved())
+    room.submit("blank-inside", room.blank())
+    leave_loose(room, "truncated", []).write_text('{"cells": [')
+    leave_loose(room, "unrelated", SCRATCH, "Untitled.ipynb")
+    leave_loose(room, "merged", room.solved() + room.blank("02-binary-data"), "all.ipynb")
+    leave_loose(room, "scratch-too", SCRATCH, "Untitled.ipynb")
+    room.submit("scratch-too", room.solved())
+    leave_loose(room, "no-notebook", [], "notes.txt")
+    room.before = handed_in(room)
+    with contextlib.redirect_stderr(io.StringIO()) as said:
+        room.grade()
+    room.said = said.getvalue()
+    return room
+
+
+def test_marks_and_statuses(room):
+    assert room.grades() == EXPECTED
+
+
+def test_nothing_is_moved_or_changed(room):
+    assert handed_in(room) == room.before
+
+
+def test_the_causes_are_named(room):
+    for cause in ("not those of any assignment", "could be 02-binary-data or tiny"):
+        assert cause in room.said
+        assert cause in room.report()
+    assert "tiny.ipynb is not a whole notebook" in room.report()
+    assert "tiny.ipynb was handed in outside" in room.report()
+
+
+def test_the_cause_is_named_when_nothing_else_is_handed_in(classroom, capsys):
+    leave_loose(classroom, "ana", SCRATCH, "Untitled.ipynb")
+    classroom.grade()
+    assert "ana: Untitled.ipynb is in no assignment's folder" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_each_bundled_assignment_is_told_from_the_others(tmp_path):
+    names = teacher_folder.fill(tmp_path)
+    (tmp_path / "submitted/ana").mkdir(parents=True)
+    for number, name in enumerate(names):
+        released = tmp_path / "release" / name / f"{name}.ipynb"
+        (tmp_path / f"submitted/ana/{number}.ipynb").write_bytes(released.read_bytes())
+    course = teacher_folder.Course.open(tmp_path)
+    with course.gradebook() as book:
+        inbox = Inbox(course, book)
+    for number, name in enumerate(names):
+        (submission,) = inbox.submissions(name)
+        assert [path.name for path in submission.files()] == [f"{number}.ipynb"]
