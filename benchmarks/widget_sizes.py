@@ -1,7 +1,8 @@
 """The kernel's CPU time in each widget, by size of input: `python benchmarks/widget_sizes.py`.
 
-A move goes to a setting not seen before, and ends with the quick frame. The peer is what `interact`
-does at each move: a new figure of three curves, as a PNG. Name some widgets to time only those.
+A move takes a control one step on, and ends with the quick frame. A menu goes round its entries, so
+it also meets runs that a widget has kept. The peer is what `interact` does at each move: a new
+figure of three curves, as a PNG. Name some widgets to time only those.
 """
 
 import io
@@ -70,6 +71,7 @@ def mcmc_cases() -> Iterator[Case]:
         yield case("blocking", "seed", f"logit, {rows:,} rows", logit)
         yield case("mcmc_steps", "step", f"logit, {rows:,} rows", logit)
     yield case("blocking", "seed", "mpg")
+    yield case("blocking", "seed", "mpg, two blocks", blocks=["sigma2"])
     yield case("blocking", "sigma2", "mpg")
     yield case("chain_quiz", "case", "its own cases")
     yield case("chain_quiz", "diagnosis", "its own cases")
