@@ -63,3 +63,17 @@ def test_the_synthetic_wages_give_the_gibbs_table_of_deck_2():
     deck, mcse = [0.3999669, 6.012074, 90.84221], [0.000611, 0.018042, 0.059395]
     assert (abs(means - deck) < mcse).all()
     assert (line.stderr, line.intercept_stderr) == pytest.approx((0.0611328, 1.804246), rel=0.005)
+
+
+def test_the_manual_lists_every_table():
+    manual = (Path(__file__).parents[2] / "docs" / "data.md").read_text(encoding="utf-8")
+    assert [name for name in datasets.names() if f"| `{name}` |" not in manual] == []
+
+
+def test_the_macro_stand_in_is_made_as_its_description_says():
+    macro, stand_in = datasets.load("macrodata"), datasets.load("macro_standin")
+    output, identity = 100 * np.log(macro.realgdp), np.eye(len(macro))
+    second_difference = np.diff(identity, 2, axis=0)
+    trend = np.linalg.solve(identity + 1600 * second_difference.T @ second_difference, output)
+    made = macro.assign(inflation=100 * np.log(macro.cpi).diff(4), ogap=output - trend)
+    np.testing.assert_allclose(stand_in, made[stand_in.columns][4:], atol=1e-6)
