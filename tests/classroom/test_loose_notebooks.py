@@ -1,4 +1,4 @@
-"""Notebooks put straight into submitted/STUDENT/ are graded, or the teacher is told why not."""
+"""Notebooks outside their assignment's folder are graded, or the teacher is told why not."""
 
 import contextlib
 import io
@@ -8,6 +8,7 @@ from nbformat import v4
 
 from course.classroom import teacher_folder
 from course.classroom.grading.inbox import Inbox
+from course.classroom.grading.submission import MOST_FILES
 
 RIGHT = ("15", "needs marking")
 UNREADABLE = ("", "unreadable")
@@ -22,15 +23,44 @@ EXPECTED = {
     "merged": UNREADABLE,
     "scratch-too": RIGHT,
     "no-notebook": ("", "not submitted"),
+    "hw2": RIGHT,
+    "hw2-nested": RIGHT,
+    "hw2-own-data": RIGHT,
+    "hw2-no-date": ("15", "needs review"),
+    "hw2-blank-inside": RIGHT,
+    "hw2-unrelated": UNREADABLE,
+    "hw2-crowded": UNREADABLE,
+    "hw2-no-notebook": ("", "not submitted"),
 }
 SCRATCH = [v4.new_code_cell("1 + 1")]
 
 
 def leave_loose(room, student, cells, name="tiny.ipynb"):
     path = room.submit(student, cells)
-    loose = path.rename(path.parents[1] / name)
+    loose = path.parents[1] / name
+    loose.parent.mkdir(parents=True, exist_ok=True)
+    path.rename(loose)
     path.parent.rmdir()
     return loose
+
+
+def hand_in_misnamed_folders(room):
+    name = "hw2/tiny.ipynb"
+    leave_loose(room, "hw2", room.solved(), name)
+    leave_loose(room, "hw2-nested", room.solved(), "hw2/unzipped/mine.ipynb")
+    reads = room.solved(weight="weight = np.loadtxt('data/w.txt') / 14")
+    data = leave_loose(room, "hw2-own-data", reads, name).with_name("data")
+    data.mkdir()
+    (data / "w.txt").write_text("2")
+    undated = leave_loose(room, "hw2-no-date", room.solved(), name)
+    undated.with_name("timestamp.txt").write_text("soon")
+    leave_loose(room, "hw2-blank-inside", room.solved(), name)
+    room.submit("hw2-blank-inside", room.blank())
+    leave_loose(room, "hw2-unrelated", SCRATCH, "hw2/Untitled.ipynb")
+    crowded = leave_loose(room, "hw2-crowded", room.solved(), name)
+    for number in range(MOST_FILES):
+        crowded.with_name(f"{number}.txt").touch()
+    leave_loose(room, "hw2-no-notebook", [], "hw2/notes.txt")
 
 
 def handed_in(room):
@@ -54,6 +84,7 @@ def room(new_classroom):
     leave_loose(room, "scratch-too", SCRATCH, "Untitled.ipynb")
     room.submit("scratch-too", room.solved())
     leave_loose(room, "no-notebook", [], "notes.txt")
+    hand_in_misnamed_folders(room)
     room.before = handed_in(room)
     with contextlib.redirect_stderr(io.StringIO()) as said:
         room.grade()
@@ -73,6 +104,8 @@ def test_the_causes_are_named(room):
     for cause in ("not those of any assignment", "could be 02-binary-data or tiny"):
         assert cause in room.said
         assert cause in room.report()
+    assert "hw2/Untitled.ipynb is in no assignment's folder" in room.said
+    assert f"over {MOST_FILES} files" in room.said
     assert "tiny.ipynb is not a whole notebook" in room.report()
     assert "tiny.ipynb was handed in outside" in room.report()
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,33 +26,26 @@ class UnreadableError(errors.InputError):
 class Submission:
     student: str
     folder: Path  # it may not exist, if there are loose files
-    loose: tuple[Path, ...] = ()  # files that belong in `folder`, but lie in the student's own
+    # Files that belong in `folder` but lie elsewhere, each with the place that it would have there.
+    loose: dict[Path, Path] = field(default_factory=dict)
 
     def files(self) -> list[Path]:
-        found = list(self.loose)
-        waiting = [self.folder]
-        while waiting:
-            for path in entries(waiting.pop()):
-                if path.is_dir():
-                    waiting.append(path)
-                elif path.is_file():
-                    found.append(path)
-            if len(found) + len(waiting) > MOST_FILES:
-                raise UnreadableError(f"The folder holds over {MOST_FILES} files.")
+        found = [*self.loose, *files_under(self.folder, already=len(self.loose))]
         if sum(path.stat().st_size for path in found) > MOST_BYTES:
             raise UnreadableError(f"The folder holds over {MOST_BYTES // 10**6} MB.")
         return found
 
     def place(self, path: Path) -> Path:
         """Where one of the files stands, seen from the notebook."""
-        return Path(path.name) if path in self.loose else path.relative_to(self.folder)
+        return self.loose[path] if path in self.loose else path.relative_to(self.folder)
 
     @property
     def timestamp_file(self) -> Path:
         inside = self.folder / TIMESTAMP
         if inside.exists():
             return inside
-        return next((path for path in self.loose if path.name == TIMESTAMP), inside)
+        stamps = (path for path, place in self.loose.items() if place == Path(TIMESTAMP))
+        return next(stamps, inside)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
@@ -70,6 +63,20 @@ def entries(folder: Path) -> list[Path]:
         return []
     shown = (path for path in folder.iterdir() if not path.name.startswith((".", "__")))
     return sorted(path for path in shown if not path.is_symlink())
+
+
+def files_under(folder: Path, already: int = 0) -> list[Path]:
+    """At any depth. `already` is how many files from elsewhere count towards the limit."""
+    found, waiting = [], [folder]
+    while waiting:
+        for path in entries(waiting.pop()):
+            if path.is_dir():
+                waiting.append(path)
+            elif path.is_file():
+                found.append(path)
+        if already + len(found) + len(waiting) > MOST_FILES:
+            raise UnreadableError(f"The folder holds over {MOST_FILES} files.")
+    return found
 
 
 def is_notebook(path: Path) -> bool:
