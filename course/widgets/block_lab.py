@@ -179,4 +179,8 @@ def blocking(
     if fit is not None:
         _check_fit(fit)
     regression = MpgRegression() if fit is None else OwnRegression(fit)
-    return BlockLab(regression, _all_blocks(regression.fit, blocks), errors.whole("seed", seed))
+    opening = _all_blocks(regression.fit, blocks)
+    # Both opening runs are checked here, since a mistake in a call is raised and not shown.
+    regression.check_size([Block(list(regression.fit.names))])
+    regression.check_size(opening)
+    return BlockLab(regression, opening, errors.whole("seed", seed))

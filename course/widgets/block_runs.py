@@ -3,7 +3,11 @@
 from typing import Any
 
 from course import datasets, mcmc, models, priors
-from course.mcmc.blocks import Block
+from course.mcmc.blocks import Block, Scheme
+from course.mcmc.choice import choose
+from course.widgets import run_limit
+
+CHAINS = 4  # what `course.sample` runs unless told otherwise
 
 
 class OwnRegression:
@@ -15,9 +19,23 @@ class OwnRegression:
 
     def __init__(self, fit: models.Fit) -> None:
         self.fit = fit
+        self._target, self._start = fit.model.target, fit.draws[0, -1]
+        self._seconds = run_limit.evaluation_seconds(self._target, self._start)
+
+    def check_size(self, blocks: list[Block]) -> None:
+        """An iteration evaluates the density once for each random walk."""
+        choice = choose(self._target, "mh", Scheme(blocks), None)
+        walks = sum(update.move is None for update in choice.updates)
+        fewer = "fewer blocks or fewer rows" if walks > 1 else "fewer rows"
+        run_limit.check(
+            CHAINS * (choice.usual_burnin + choice.usual_draws),
+            walks * self._seconds,
+            f"Use {fewer}, or compare fit.efficiency with and without blocks= in course.fit.",
+        )
 
     def run(self, blocks: list[Block], seed: int) -> mcmc.Chains:
-        target, start = self.fit.model.target, self.fit.draws[0, -1]
+        self.check_size(blocks)
+        target, start = self._target, self._start
         return mcmc.sample(target, start, sampler="mh", blocks=blocks, seed=seed, progress=False)
 
 

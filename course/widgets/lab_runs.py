@@ -7,7 +7,7 @@ import numpy as np
 
 from course import errors
 from course.mcmc.random_walk import Tuning
-from course.widgets import markup
+from course.widgets import markup, run_limit
 from course.widgets.lab_targets import LabTarget
 
 STARTS = {"scattered": "scattered", "all at one point": "together", "far away": "far"}
@@ -26,7 +26,6 @@ MOST_CHAINS = len(SHARES)
 FAR = 30  # views away
 MOST_ITERATIONS = {"mh": 2_000_000, "gibbs": 2_000_000, "nuts": 200_000}
 MOST_NUMBERS = 5_000_000
-MOST_SECONDS = 30
 NUTS_STEPS = 8  # in a typical path
 
 
@@ -70,15 +69,14 @@ def _check_size(
     seconds = subject.seconds
     if sampler == "nuts":
         seconds *= NUTS_STEPS * (1 if subject.target.has_gradient else 2 * size + 1)
-    limit = min(MOST_ITERATIONS[sampler], MOST_NUMBERS // size)
-    if sampler != "gibbs" and seconds * limit > MOST_SECONDS:
-        limit = int(MOST_SECONDS / seconds)
-    iterations = chains * (burnin + float(draws) * thin)
-    if iterations > limit:
-        raise errors.InputError(
-            f"That is {iterations:,.10g} iterations in all, and here the lab stops at {limit:,}. "
-            "Lower the draws, thinning, burn-in or chains, or use course.sample."
-        )
+    elif sampler == "gibbs":
+        seconds = 0  # it does not evaluate the density
+    run_limit.check(
+        chains * (burnin + float(draws) * thin),
+        seconds,
+        "Lower the draws, thinning, burn-in or chains, or use course.sample.",
+        most=min(MOST_ITERATIONS[sampler], MOST_NUMBERS // size),
+    )
 
 
 def _start(subject: LabTarget, kind: str, chain: int) -> list[float]:

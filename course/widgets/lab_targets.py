@@ -1,6 +1,5 @@
 """The targets that the lab offers, and a student's own log density, chains or fit as one more."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -13,7 +12,7 @@ from course import errors, mcmc, models
 from course.figures.limits import Span
 from course.mcmc import arguments, frame, mode, random_walk, sampling, starts, targets
 from course.mcmc.target import Target
-from course.widgets import lab_exact
+from course.widgets import lab_exact, run_limit
 
 if TYPE_CHECKING:
     from course.models.result import Fit
@@ -177,7 +176,5 @@ def _surveyed(
     alone = 1 / np.linalg.norm(np.linalg.inv(factor), axis=0)
     scale = [float(f"{sd:.2g}") for sd in random_walk.best_multiple(size) * alone]
     limits = list(zip(lows.tolist(), highs.tolist(), strict=True))
-    began = time.thread_time()
-    target.log_density(np.tile(start, (20, 1)))
-    seconds = (time.thread_time() - began) / 20
+    seconds = run_limit.evaluation_seconds(target, start)
     return LabTarget(title, target, start.tolist(), scale, limits, code, seconds=seconds)

@@ -3,6 +3,7 @@ import pytest
 
 import course
 from course import datasets, widgets
+from course.widgets import run_limit
 
 
 def autocorrelation(lab, name):
@@ -63,6 +64,30 @@ def test_the_code_reruns_the_chains(own):
     exec(lab.code, made)
     assert np.array_equal(made["chains"].draws, lab.chains.draws)
     assert np.array_equal(made["before"].draws, lab.before.draws)
+
+
+def logit_whose_walk_takes(seconds, monkeypatch):
+    monkeypatch.setattr(run_limit, "evaluation_seconds", lambda *_: seconds / 50_000)
+    return course.fit("foreign ~ mpg", datasets.load("auto"), "logit", seed=1)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "blocks", "remedy"), [(40, None, "fewer rows"), (20, ["_cons"], "fewer blocks")]
+)
+def test_a_slow_fit_is_refused_before_any_run(seconds, blocks, remedy, monkeypatch):
+    fit = logit_whose_walk_takes(seconds, monkeypatch)
+    monkeypatch.setattr(course.mcmc, "sample", lambda *_, **__: pytest.fail("It ran."))
+    with pytest.raises(course.errors.InputError, match=f"50,000 iterations.*Use {remedy}"):
+        widgets.blocking(fit, blocks=blocks)
+
+
+def test_a_move_to_too_many_walks_is_refused_and_can_be_undone(monkeypatch):
+    lab = widgets.blocking(logit_whose_walk_takes(20, monkeypatch))
+    first = lab.chains
+    lab.set(**{"foreign:_cons": 2})
+    assert "Use fewer blocks" in lab.readout.value
+    lab.set(**{"foreign:_cons": 1})
+    assert lab.chains is first
 
 
 @pytest.mark.parametrize(
