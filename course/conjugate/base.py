@@ -10,11 +10,9 @@ import numpy as np
 from course import errors
 from course.conjugate import display
 from course.conjugate.posterior import Posterior, plain
-from course.conjugate.quantity import Quantity, points
+from course.conjugate.quantity import LARGEST, Quantity, points
 from course.conjugate.records import Frequentist, Statistics, Weights, p_value
 from course.errors import ImproperError, InputError, UndefinedError
-
-LARGEST = 1e100  # SciPy's special functions overflow not far beyond
 
 
 class Conjugate(Posterior):

@@ -7,11 +7,10 @@ from typing import Any
 from scipy import optimize, special
 
 from course import errors
-from course.conjugate.quantity import Quantity
+from course.conjugate.quantity import LARGEST, Quantity
 from course.errors import InputError
 
-# Beyond these, a variance overflows or the two tails round to a half each.
-LARGEST_END, SMALLEST_LEVEL = 1e100, 1e-9
+SMALLEST_LEVEL = 1e-9  # below it, the two tails round to a half each
 
 
 def checked(parameter: Quantity, low: Any, high: Any, level: Any) -> tuple[float, float, float]:
@@ -24,9 +23,9 @@ def checked(parameter: Quantity, low: Any, high: Any, level: Any) -> tuple[float
             f"The interval ({low:g}, {high:g}) touches a limit of {parameter.name}, which leaves "
             "no room for a tail. Move that end a little inwards."
         )
-    if max(abs(low), abs(high)) > LARGEST_END or errors.level(level) < SMALLEST_LEVEL:
+    if max(abs(low), abs(high)) > LARGEST or errors.level(level) < SMALLEST_LEVEL:
         raise InputError(
-            f"The ends must be within ±{LARGEST_END:g}, and the level at least {SMALLEST_LEVEL:g}."
+            f"The ends must be within ±{LARGEST:g}, and the level at least {SMALLEST_LEVEL:g}."
         )
     return low, high, (1 - errors.level(level)) / 2
 

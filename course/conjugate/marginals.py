@@ -61,6 +61,10 @@ class Marginal:
         """The interval that leaves out these two tail probabilities."""
         return float(self.ask("ppf", left)), float(self.ask("isf", right))
 
+    def equal_tailed(self, level: float) -> tuple[float, float]:
+        tail = (1 - level) / 2
+        return self.cut(tail, tail)
+
     def mode(self) -> float:
         raise NotImplementedError
 
@@ -75,7 +79,7 @@ class Symmetric(Marginal):
         return self.args[-2]
 
     def hpd(self, level: float) -> tuple[float, float]:
-        return self.cut((1 - level) / 2, (1 - level) / 2)
+        return self.equal_tailed(level)
 
 
 class Normal(Symmetric):
@@ -142,7 +146,7 @@ class Beta(Marginal):
     def hpd(self, level: float) -> tuple[float, float]:
         a, b, outside = self.a, self.b, 1 - level
         if a == b >= 1:  # When flat, every interval ties; the central one is the natural choice.
-            return self.cut(outside / 2, outside / 2)
+            return self.equal_tailed(level)
         if min(a, b) <= 1:
             return self.cut(0, outside) if self.mode() == 0 else self.cut(outside, 0)
         return _level_ends(

@@ -111,7 +111,7 @@ class Posterior(ABC):
         level = errors.level(level)
         if errors.one_of("kind", kind, ["equal-tailed", "hpd"]) == "hpd":
             return self._of(parameter).hpd(level)
-        return self._of(parameter).cut((1 - level) / 2, (1 - level) / 2)
+        return self._of(parameter).equal_tailed(level)
 
     def sample(self, size: int, seed: Any = None, parameter: str | None = None) -> np.ndarray:
         """Independent draws. `seed` is a whole number or a NumPy generator."""

@@ -13,6 +13,8 @@ import pandas as pd
 from course import errors
 from course.errors import InputError
 
+LARGEST = 1e100  # not far beyond, variances and SciPy's special functions overflow
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -43,7 +45,7 @@ class Quantity:
         # The extremes settle all but wholeness, and a NaN anywhere shows in both.
         extremes = np.array([array.min(), array.max()], dtype=float)
         if not np.isfinite(extremes).all():
-            _refuse(name, array, pd.isna(array), "must have no missing values", _DROP)
+            _refuse_missing(name, array)
             _refuse(name, array, np.isinf(array), "must be finite", "Correct or remove it.")
         has_fractions = self.whole and array.dtype.kind == "f" and (array != np.floor(array)).any()
         if has_fractions or not self.allows(extremes).all():
@@ -66,7 +68,9 @@ class Quantity:
         return f"a whole number, {bounds}" if self.whole else bounds
 
 
-_DROP = "Remove them first, for example with .dropna()."
+def _refuse_missing(name: str, array: np.ndarray) -> None:
+    remedy = "Remove them first, for example with .dropna()."
+    _refuse(name, array, pd.isna(array), "must have no missing values", remedy)
 
 
 def _refuse(name: str, array: np.ndarray, bad: np.ndarray, rule: str, remedy: str) -> None:
@@ -95,7 +99,7 @@ def _column(values: Any, name: str) -> np.ndarray:
     if array.dtype.kind in "biu":
         return array
     if array.dtype.kind != "f":
-        _refuse(name, array, pd.isna(array), "must have no missing values", _DROP)
+        _refuse_missing(name, array)
         is_number = [_is_number(value) for value in array]
         _refuse(name, array, ~np.array(is_number, bool), "must be numbers", "Convert them first.")
     return array.astype(float, copy=False)
@@ -110,5 +114,5 @@ def _is_number(value: Any) -> bool:
 def points(name: str, values: Any) -> np.ndarray:
     """Places at which to evaluate a curve: numbers in any shape, none missing."""
     array = _column(np.ravel(values), name).astype(float)
-    _refuse(name, array, np.isnan(array), "must have no missing values", _DROP)
+    _refuse_missing(name, array)
     return array.reshape(np.shape(values))

@@ -95,9 +95,13 @@ def _require_function(answer: Any) -> None:
         raise WrongAnswerError("Hand in the function itself: its name, with no brackets after it.")
 
 
+def _seed(random: RandomState) -> int:
+    return random.randint(2**31 - 1)
+
+
 def _unseen_in_grading(random: RandomState) -> RandomState:
     """Marks are given on inputs that no hint has shown."""
-    return RandomState(random.randint(2**31 - 1)) if identity.being_graded() else random
+    return RandomState(_seed(random)) if identity.being_graded() else random
 
 
 def _call(function: Callable[..., Any], arguments: Iterable[Any]) -> Any:
@@ -165,7 +169,7 @@ class Sampler(Question):
     def judge(self, answer: Any, random: RandomState) -> None:
         _require_function(answer)
         random = _unseen_in_grading(random)
-        d, seed = SimpleNamespace(**self.inputs(random)), random.randint(2**31 - 1)
+        d, seed = SimpleNamespace(**self.inputs(random)), _seed(random)
         runs = self.run(answer, d, seed)
         if runs.is_biased():
             raise WrongAnswerError(self._diagnose(runs, d, seed))
