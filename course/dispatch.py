@@ -88,8 +88,7 @@ def _plot_check(fit: Any, parameter: Any, draws: int = 200, seed: int | None = N
         raise errors.InputError('kind="check" needs data, so it takes a result of course.fit.')
     if parameter is not None:
         raise errors.InputError('kind="check" shows the outcome, so leave out the parameter.')
-    replicates = fit.predictive_draws(draws=draws, seed=fit.seed if seed is None else seed)
-    return check_figure(fit.model.equation.name, fit.model.outcome.y, replicates)
+    return check_figure(fit.model.outcome.names[0], *fit.replicates(draws, seed))
 
 
 def _check_options(plot_name: str, options: Mapping[str, Any], allowed: Iterable[str]) -> None:

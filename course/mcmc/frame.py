@@ -40,9 +40,12 @@ class Survey(NamedTuple):
 
 def unconstrain(target: Target, x: np.ndarray) -> np.ndarray:
     """The u that stands for the parameters x."""
-    has_lower, has_upper = np.isfinite(target.lower), np.isfinite(target.upper)
-    above = np.log(np.where(has_lower, x - target.lower, 1.0))
-    below = np.log(np.where(has_upper, target.upper - x, 1.0))
+    form = target.chart or target
+    if target.chart:
+        x = target.chart.coordinates(x)
+    has_lower, has_upper = np.isfinite(form.lower), np.isfinite(form.upper)
+    above = np.log(np.where(has_lower, x - form.lower, 1.0))
+    below = np.log(np.where(has_upper, form.upper - x, 1.0))
     return np.where(has_lower | has_upper, above - below, x)
 
 
@@ -54,7 +57,9 @@ def survey(target: Target, frame: Frame, z: np.ndarray) -> Survey:
     z = np.ascontiguousarray(np.atleast_2d(z))
     found = Survey(np.empty(len(z)), np.empty_like(z), np.empty_like(z))
     with np.errstate(all="ignore"):
-        _survey(target.density(), frame, z, found, np.empty((SCRATCH_ROWS, z.shape[1])))
+        _survey(
+            target.density(in_frame=True), frame, z, found, np.empty((SCRATCH_ROWS, z.shape[1]))
+        )
     error, target.function.error = target.function.error, None
     if isinstance(error, KeyboardInterrupt):
         raise error

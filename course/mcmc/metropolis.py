@@ -21,9 +21,9 @@ class Sweep(NamedTuple):
     members: np.ndarray
     factor: np.ndarray  # a row for each member: the random walk's step is factor @ noise
     kind: np.ndarray
-    function: np.ndarray  # this and the next two are those of the block's `Move`
+    function: np.ndarray  # this and the next are those of the block's `Move`
     data: np.ndarray
-    gamma_shape: np.ndarray
+    gamma_shape: np.ndarray  # for each member
 
 
 @compiled
@@ -81,9 +81,10 @@ def _propose(
     noise: np.ndarray,
 ) -> float:
     """Fill `proposal` with θ*, and return the Hastings term, log q(θ | θ*) − log q(θ* | θ)."""
-    first, shape = sweep.first[block], sweep.gamma_shape[block]
+    first = sweep.first[block]
     size = sweep.first[block + 1] - first
     for j in range(size):
+        shape = sweep.gamma_shape[first + j]
         noise[j] = rng.standard_gamma(shape) if shape > 0 else rng.standard_normal()
     copy(theta, proposal)
 

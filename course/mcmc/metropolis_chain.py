@@ -16,6 +16,8 @@ METHODS = {RANDOM_WALK: "random walk", PROPOSAL: "proposal", GIBBS: "gibbs"}
 
 
 class MetropolisSampler:
+    moves_in_frame = False
+
     def __init__(self, target: Target, frame: Frame, updates: list[Update], tuning: Tuning) -> None:
         self.target, self.frame, self.updates, self.tuning = target, frame, updates, tuning
         moves = self._moves(np.random.default_rng(0))
@@ -93,8 +95,11 @@ def _as_sweep(
         kind=np.array([_kind(move) for move in moves]),
         function=np.array([move.function.address if move else 0 for move in moves]),
         data=np.array([move.data.address if move and move.data else 0 for move in moves]),
-        gamma_shape=np.array([move.gamma_shape if move else 0.0 for move in moves]),
+        gamma_shape=np.zeros(sum(sizes)),
     )
+    for first, move in zip(sweep.first, moves, strict=False):
+        shapes = move.gamma_shapes if move else ()
+        sweep.gamma_shape[first : first + len(shapes)] = shapes
     for block, factor in factors.items():
         _factor_of(sweep, block)[:] = factor
     return sweep

@@ -14,13 +14,13 @@ class Move:
     """`function(θ, values)` finds random noise in `values`, and leaves its proposal there.
 
     It returns log q(θ | θ*) − log q(θ* | θ). A Gibbs move draws from the block's full conditional,
-    so it is always accepted. The noise is standard normal, or standard gamma if `gamma_shape` > 0.
+    so it is always accepted. The noise is standard normal, or gamma where it has a shape above 0.
     """
 
     function: Native
     is_gibbs: bool
     data: Bundle | None = None
-    gamma_shape: float = 0.0
+    gamma_shapes: tuple[float, ...] = ()
 
 
 # Makes one chain's move. A student's own move draws from that chain's generator.

@@ -22,6 +22,8 @@ CAREFUL_ACCEPTANCE = 0.99
 
 
 class NutsSampler:
+    moves_in_frame = True
+
     def __init__(self, target: Target, frame: Frame, acceptance: float | None) -> None:
         self.target, self.frame, self.acceptance = target, frame, acceptance
         self.blocks = [BlockSummary(list(target.names), "nuts")]

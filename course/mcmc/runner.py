@@ -43,6 +43,7 @@ class Sampler(Protocol):
     frame: Frame
     blocks: list[BlockSummary]
     holds_gil: bool
+    moves_in_frame: bool
 
     def run_chain(self, job: Job) -> Outcome: ...
 
@@ -57,7 +58,7 @@ def run(sampler: Sampler, plan: Plan, given_starts: np.ndarray) -> Chains:
         others = [generators[chain] for chain in unset]
         chain_starts[unset] = starts.disperse(target, given_starts[0], sampler.frame, others)
 
-    size, density = len(target.names), target.density()
+    size, density = len(target.names), target.density(in_frame=sampler.moves_in_frame)
     burnin = np.empty((plan.chains, plan.burnin, size))
     draws = np.empty((plan.chains, plan.draws, size))
     # A row is a cache line wide, so that threads do not fight over their counters.

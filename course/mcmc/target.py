@@ -26,6 +26,19 @@ class Density(NamedTuple):
     failed_at: np.ndarray
 
 
+class Chart(NamedTuple):
+    """The same target in other coordinates, which are free of one another and easier to sample.
+
+    Its function takes such coordinates, and overwrites them with the parameters that they stand for.
+    """
+
+    function: Native
+    data: Bundle
+    lower: np.ndarray
+    upper: np.ndarray
+    coordinates: Callable[[np.ndarray], np.ndarray]  # from the parameters, as a new array
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     """A log density, up to a constant, of parameters that each lie between two bounds."""
@@ -40,12 +53,14 @@ class Target:
     conditional: Callable[[Sequence[int]], Move | None] = lambda members: None
     # The blocks that Gibbs sampling takes unless it is given others.
     gibbs_blocks: tuple[tuple[int, ...], ...] = ()
+    chart: Chart | None = None  # if it has one, every frame is drawn on it
 
-    def density(self) -> Density:
+    def density(self, *, in_frame: bool = False) -> Density:
         """A handle for one run. It is valid only as long as this target is kept."""
         stop, failed_at = np.zeros(1, np.int64), np.full(len(self.names), np.nan)
-        function, data = self.function.address, self.data.address if self.data else 0
-        return Density(function, data, self.has_gradient, self.lower, self.upper, stop, failed_at)
+        form = self.chart if in_frame and self.chart else self
+        function, data = form.function.address, form.data.address if form.data else 0
+        return Density(function, data, self.has_gradient, form.lower, form.upper, stop, failed_at)
 
     def log_density(self, points: np.ndarray) -> np.ndarray:
         """The log density at each row of `points`; minus infinity where the density is zero."""

@@ -1,17 +1,19 @@
 """Go through draws × rows without holding them all, and without more draws than are of use."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
-from course import errors
+from course import errors, machine
 
 # Up to this many draws × rows, every draw is used. Beyond it, no fewer than ENOUGH_DRAWS are.
-CHEAP = 20_000_000
+CHEAP = 4_000_000
 ENOUGH_DRAWS = 4000
 
-BATCH_NUMBERS = 1_000_000
+BATCH_NUMBERS = 250_000
 
 
 def thinned(draws: np.ndarray, rows: int) -> np.ndarray:
@@ -44,3 +46,25 @@ def slices(count: int, numbers_each: int) -> Iterator[slice]:
     """Cover `count` items in batches that take little memory."""
     size = max(BATCH_NUMBERS // max(numbers_each, 1), 1)
     return (slice(start, start + size) for start in range(0, count, size))
+
+
+def of_rows(count: int, numbers_each: int, strata: np.ndarray | None) -> list[Any]:
+    """The same for rows, keeping each stratum in one batch."""
+    parts = list(slices(count, numbers_each))
+    if strata is None:
+        return parts
+    order = np.argsort(strata, kind="stable")
+    starts = np.searchsorted(strata[order], [strata[order[part.start]] for part in parts])
+    return np.split(order, np.unique(starts))[1:]
+
+
+def on_threads(
+    work: Callable[[Any, np.random.Generator], Any],
+    parts: Sequence[Any],
+    rng: np.random.Generator,
+    *,
+    alone: bool = False,
+) -> list[Any]:
+    """Each part has its own random numbers, so the result is the same on any number of cores."""
+    with ThreadPoolExecutor(1 if alone else machine.cpus()) as pool:
+        return list(pool.map(work, parts, rng.spawn(len(parts))))

@@ -3,18 +3,26 @@
 import numpy as np
 
 from course import errors
-from course.models.family import Family, Outcome
+from course.models.family import Family
 from course.models.model import Model
+from course.models.outcome import Outcome
 from course.models.table import name_rows
 
 
 def check_comparable(a: Model, b: Model, name_a: str, name_b: str) -> None:
     refusal = f"{name_a} and {name_b} cannot be compared"
     order = _matching_rows(a, b, refusal)
-    if not np.allclose(a.outcome.y, b.outcome.y[order], rtol=1e-12, atol=0):
+    seen_a, seen_b = _values(a), _values(b)[order]
+    if seen_a.shape != seen_b.shape or not np.allclose(seen_a, seen_b, rtol=1e-12, atol=0):
         raise errors.InputError(
             f"{refusal}: their outcomes, {a.equation.name} and {b.equation.name}, have different "
             "values. Fit both to the same outcome, in the same units."
+        )
+    pairs = zip(_how_seen(a.outcome), _how_seen(b.outcome), strict=True)
+    if not all(np.array_equal(one, other[order], equal_nan=True) for one, other in pairs):
+        raise errors.InputError(
+            f"{refusal}: they differ in which values are censored, selected or in a stratum, so "
+            "their likelihoods measure different things. Use predictive_check() on each."
         )
     both_have_trials = a.family.has_trials and b.family.has_trials
     if both_have_trials and not np.array_equal(a.outcome.trials, b.outcome.trials[order]):
@@ -24,6 +32,24 @@ def check_comparable(a: Model, b: Model, name_a: str, name_b: str) -> None:
             f"{refusal}: the {a.family.name} family gives {_measure(a.family)} and the "
             f"{b.family.name} family {_measure(b.family)}. Use predictive_check() on each."
         )
+
+
+def _values(model: Model) -> np.ndarray:
+    """Each row's outcome as numbers, whichever category is the base. 0 where it was not seen."""
+    outcome, y = model.outcome, model.outcome.y
+    if outcome.categories:
+        are_numbers = all(isinstance(value, int | float) for value in outcome.categories)
+        ranks = np.argsort(np.argsort([str(value) for value in outcome.categories]))
+        y = np.array(outcome.categories if are_numbers else ranks, float)[y.astype(int)]
+    return (y.T * outcome.seen).T
+
+
+def _how_seen(outcome: Outcome) -> list[np.ndarray]:
+    """What a likelihood measures, besides the values: the ranges, the selection and the strata."""
+    rows = len(outcome.y)
+    limits = [np.where(outcome.is_exact, np.nan, limit) for limit in outcome.limits]
+    strata = np.arange(rows) if outcome.strata is None else outcome.strata
+    return [*limits, outcome.seen, np.bincount(strata)[strata]]
 
 
 def _matching_rows(a: Model, b: Model, refusal: str) -> np.ndarray:
@@ -49,5 +75,4 @@ def _matching_rows(a: Model, b: Model, refusal: str) -> np.ndarray:
 
 
 def _measure(family: Family) -> str:
-    allows_a_half = family.allows(Outcome(np.array([0.5]), np.ones(1))).all()
-    return "a density" if allows_a_half else "a probability"
+    return "a probability" if family.is_discrete else "a density"

@@ -8,6 +8,7 @@ import numpy as np
 from course import errors
 from course.models import batches
 from course.models.model import Model
+from course.models.prediction import require_distribution
 from course.models.table import name_rows
 
 # Vehtari, Gelman and Gabry (2017) found WAIC unreliable once a row's penalty passes this.
@@ -40,15 +41,16 @@ class Criteria(NamedTuple):
 
 def criteria(model: Model, draws: np.ndarray) -> Criteria:
     """Both come from one pass over log f(y_i | θ), for every row i and draw θ."""
-    rows = len(model.table)
-    thetas = batches.pooled(batches.thinned(draws, rows))
+    require_distribution(model, "DIC or WAIC")
+    rows = len(model.units)
+    thetas = batches.pooled(batches.thinned(draws, len(model.table)))
     count = len(thetas)
     if count < 2:
         raise errors.UndefinedError("DIC and WAIC need more than 1 draw. Fit again with more.")
     (at_mean,) = model.row_log_likelihood(thetas.mean(axis=0, keepdims=True))
 
     total, squares, log_total = np.zeros(rows), np.zeros(rows), np.full(rows, -np.inf)
-    for batch in batches.slices(count, rows):
+    for batch in batches.slices(count, len(model.table)):
         gain = model.row_log_likelihood(thetas[batch])
         gain -= at_mean  # small numbers, so that the variance below loses no digits
         total += gain.sum(axis=0)
@@ -83,5 +85,5 @@ def _waic_doubts(model: Model, penalty: np.ndarray) -> list[str]:
     heavy = penalty > LARGEST_PENALTY
     if not heavy.any():
         return []
-    rows = name_rows(model.table.index, heavy)
+    rows = name_rows(model.units, heavy)
     return [f"WAIC may be too low, because the fit leans heavily on {rows}."]

@@ -1,33 +1,70 @@
 """A model in words: its likelihood, its priors and its rows."""
 
+import numpy as np
+
+from course.models.composition import inflation_link
 from course.models.model import Model
-from course.priors import JointPrior
+
+# The mean, under each link.
+MEANS = {
+    "identity": "xb",
+    "log": "exp(xb)",
+    "inverse": "1 / xb",
+    "inverse_square": "1 / sqrt(xb)",
+    "logit": "1 / (1 + exp(-xb))",
+    "probit": "Phi(xb)",
+    "cloglog": "1 - exp(-exp(xb))",
+    "loglog": "exp(-exp(-xb))",
+    "log_complement": "1 - exp(xb)",
+}
 
 
 def sections(model: Model) -> list[tuple[str, list[str]]]:
     return [
         ("Likelihood", _likelihood(model)),
         ("Priors", _priors(model)),
-        ("Data", [_rows(model)]),
+        ("Data", [_rows(model), *_how_seen(model)]),
     ]
 
 
 def _likelihood(model: Model) -> list[str]:
-    lines = [model.family.statement.format(y=model.equation.name, theta=model.names[0])]
-    if not model.family.plain_prior:
+    family, options, outcome = model.family, model.options, model.outcome
+    mean = MEANS[options.link or next(iter(family.links), "identity")]
+    lines = [family.statement.format(y=", ".join(outcome.names), theta=model.names[0], mean=mean)]
+    if not family.plain_prior:
         lines.append(f"xb is the linear predictor of {model.formula.text.strip()}")
-    ancillary = zip(model.roles, model.names, strict=True)
-    for role, name in list(ancillary)[len(model.equation.terms) :]:
-        if role != name:
-            lines.append(f"{role} is named {name}")
-    return lines if model.trials is None else [*lines, f"trials = {model.trials}"]
+    for part in model.parts[1:]:
+        if part.predictor.terms is not None:
+            lines.append(
+                f"{part.equation.name} ~ {part.predictor.terms.rpartition('~')[2].strip()}"
+            )
+        if part.predictor.key == "sigma" and not part.predictor.has_intercept:
+            lines.append("sigma is the scale of the latent error")
+    if options.is_inflated:
+        share = (
+            "extra zeros" if options.zero_inflation is not None else "rows that are not extra zeros"
+        )
+        lines.append(
+            f"That equation is the {inflation_link(family, options)} of the share of {share}"
+        )
+    if options.selection is not None:
+        lines.append(
+            "That probit selects the rows; rho is its error's correlation with the outcome's"
+        )
+    if outcome.categories:
+        order = "from lowest to highest" if model.cuts else "the base first"
+        lines.append(f"Categories, {order}: {', '.join(map(str, outcome.categories))}")
+    ancillary = list(zip(model.roles, model.names, strict=True))[model.coefficients :]
+    lines += [f"{role} is named {name}" for role, name in ancillary if role != name]
+    shown = ("trials", "censored", "truncated", "event", "entry", "strata")
+    return lines + [f"{name} = {value}" for name, value in options.given.items() if name in shown]
 
 
 def _priors(model: Model) -> list[str]:
     groups: dict[tuple, list[str]] = {}
     for entry in model.priors:
         # Two equal joint priors are still two priors, so they never share a line.
-        apart = entry.members if isinstance(entry.prior, JointPrior) else ()
+        apart = entry.members if entry.is_joint else ()
         names = groups.setdefault((entry.prior, entry.is_default, apart), [])
         names += [model.names[j] for j in entry.members]
     lines = [
@@ -41,4 +78,20 @@ def _rows(model: Model) -> str:
     rows = len(model.table)
     used = f"{rows:,} {'row' if rows == 1 else 'rows'} used"
     cause = "missing values or no trials" if model.family.has_trials else "missing values"
+    if "stratum" in model.family.uninformative:
+        cause += f" or for being {model.family.uninformative}"
     return f"{used}; {model.dropped:,} dropped for {cause}" if model.dropped else used
+
+
+def _how_seen(model: Model) -> list[str]:
+    outcome = model.outcome
+    if outcome.strata is not None:
+        return [f"{outcome.strata.max() + 1:,} strata"]
+    if outcome.selected is not None:
+        return [f"{outcome.selected.sum():,} selected, {(~outcome.selected).sum():,} not"]
+    if outcome.lower is None:
+        return []
+    left, right = outcome.lower == -np.inf, outcome.upper == np.inf
+    counts = {"exact": outcome.is_exact, "left-censored": left, "right-censored": right}
+    counts["within an interval"] = ~(outcome.is_exact | left | right)
+    return [", ".join(f"{rows.sum():,} {kind}" for kind, rows in counts.items() if rows.any())]

@@ -10,8 +10,9 @@ from course import diagnostics, errors
 from course.mcmc.frame import Frame, survey, unconstrain
 from course.models import batches, prior_density
 from course.models.model import Model
+from course.models.prediction import require_distribution
+from course.models.vector_math import LOG_ROOT_2PI
 
-LOG_2PI = math.log(2 * math.pi)
 STREAM = 1  # keeps these random numbers apart from others that come from the fit's seed
 MOST_CANDIDATES, FEWEST_CANDIDATES = 128, 4
 CANDIDATE_ROWS = 200_000  # candidates × rows that take no time to speak of
@@ -29,7 +30,7 @@ def laplace_metropolis(model: Model, draws: np.ndarray) -> float:
     frame = _normal_like(thetas)
     best = _best_draw(model, thetas, frame)
     log_volume = np.log(np.diag(frame.factor)).sum()
-    return float(len(best) / 2 * LOG_2PI + log_volume + _log_joint(model, best))
+    return float(len(best) * LOG_ROOT_2PI + log_volume + _log_joint(model, best))
 
 
 def _best_draw(model: Model, thetas: np.ndarray, frame: Frame) -> np.ndarray:
@@ -64,7 +65,7 @@ def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
     constant += np.log(np.diag(frame.factor)).sum()
 
     def log_ratio(z: np.ndarray) -> np.ndarray:
-        log_g = -(z.shape[1] * LOG_2PI + (z**2).sum(axis=1)) / 2
+        log_g = -z.shape[1] * LOG_ROOT_2PI - (z**2).sum(axis=1) / 2
         return survey(model.target, frame, z).log_p + constant - log_g
 
     return _balance(log_ratio(z_posterior).reshape(second.shape[:2]), log_ratio(z_normal))
@@ -112,6 +113,7 @@ def _normal_like(points: np.ndarray) -> Frame:
 
 
 def _check(model: Model, draws: np.ndarray) -> None:
+    require_distribution(model, "marginal likelihood")
     prior_density.require_proper(model)
     chains, length, parameters = draws.shape
     needed = max(math.ceil((100 + 4 * parameters) / chains), 20)

@@ -1,21 +1,35 @@
 """What a likelihood declares. Each lives in one small file of `families/`."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from course.mcmc.native import Native
+from course.models.chunk import Score
+from course.models.outcome import Outcome
 from course.priors import Prior
 
+if TYPE_CHECKING:
+    from course.models.parts.ranges import Latent
 
-class Outcome(NamedTuple):
-    """What was observed in each row, and the number of trials there (1 if the family has none)."""
+# A family's parameters by name, each as (draw, row) or ready to broadcast to that. "eta" is the
+# linear predictor. What the rows bring along, such as "trials", is there too.
+Given = dict[str, np.ndarray]
+Random = np.random.Generator
+ByRow = Callable[[Outcome], np.ndarray]
 
-    y: np.ndarray
-    trials: np.ndarray
+# A default prior's sd, in units of "this column alone moves the outcome by its whole spread".
+VAGUE = 10.0
+# An equation for a spread or for extra zeros has a likelihood that levels off, and needs more help.
+MILD = 1.0
+
+FROM_THE_OUTCOME: Any = None  # for what a family's `suited_to` fills in
+
+
+def zeros(outcome: Outcome) -> np.ndarray:
+    return np.zeros(len(outcome.y))
 
 
 class Rough(NamedTuple):
@@ -28,42 +42,121 @@ class Rough(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Predictor:
+    """A parameter that has an equation. The fields mean what they do in `Family`."""
+
+    key: str  # in `Given`
+    name: str  # of its equation
+    linked: ByRow = zeros
+    pull: ByRow = zeros
+    terms: str | None = None  # the right side of its formula, if not that of the model's
+    has_intercept: bool = True
+    in_units: bool = False
+    vagueness: float = VAGUE
+    unit: float = 1.0  # of the link, if that is not a log or the like
+    power: float = 1.0  # the sheet has this multiple of the linear predictor
+    natural: Callable[[np.ndarray], np.ndarray] = lambda eta: eta  # undoes the link, for `Given`
+    needs_proper_prior: bool = False
+    is_selection: bool = False  # so it is for all rows, and not just those whose outcome was seen
+
+
+@dataclass(frozen=True)
 class Ancillary:
-    """A parameter other than a coefficient."""
+    """A parameter that is one number for all rows, unless the user gives it an equation."""
 
     name: str
-    start: Callable[[Rough], float]
-    default_prior: Callable[[Rough], Prior]
-    lower: float = 0.0
-    upper: float = math.inf
-    needs_proper_prior: bool = False
+    start: Callable[[Rough, Outcome], float]
+    # By default a normal on the scale of the link, a few `unit`s wide, or for "atanh" a uniform.
+    default_prior: Callable[[Rough], Prior] | None = None
+    link: str = "log"  # or "atanh" or "identity"
+    power: float = 1.0  # the sheet has this multiple of the link: log σ is (log σ²) / 2
+    unit: Callable[[Outcome], float] = lambda outcome: 1.0
+    lower: float = -math.inf  # for the identity link; the others bring their own bounds
+    needs_proper_prior: bool = False  # because the likelihood levels off as it goes to an end
+    can_vary: bool = True  # whether it may have an equation
+    is_held: bool = False  # at 1, for the data cannot tell its level; it may still vary about that
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return {"log": (0.0, math.inf), "atanh": (-1.0, 1.0)}.get(self.link, (self.lower, math.inf))
+
+    def linked(self, value: Any) -> Any:
+        return {"log": np.log, "atanh": np.arctanh}.get(self.link, np.positive)(value)
+
+    def natural(self, linked: Any) -> Any:
+        return {"log": np.exp, "atanh": np.tanh}.get(self.link, np.positive)(linked)
 
 
 @dataclass(frozen=True)
 class Family:
-    """In the functions, `eta` is the linear predictor, and ancillary parameters follow in order."""
-
     name: str
     # The model as it is printed; {y} stands for the outcome's name.
     statement: str
-    # Scores a chunk of rows (see `chunk.py`), leaving out `constant`.
-    score: Native
-    mean: Callable[..., np.ndarray]  # (eta, trials, *ancillaries)
-    simulate: Callable[..., np.ndarray]  # (rng, eta, trials, *ancillaries)
     # The outcome, moved to the scale of the linear predictor.
-    linked: Callable[[Outcome], np.ndarray]
+    linked: ByRow
+    # Scores a chunk of rows (see `chunk.py`), leaving out `constant`.
+    score: Score = FROM_THE_OUTCOME
+    # With several outcomes or categories, these have one more axis; but a category is drawn as its
+    # position.
+    mean: Callable[[Given], np.ndarray] = FROM_THE_OUTCOME
+    simulate: Callable[[Random, Given], np.ndarray] = FROM_THE_OUTCOME
+    # The lines that the score reads.
+    observed: Callable[[Outcome], list[np.ndarray]] = lambda outcome: [outcome.y, outcome.trials]
     # Which outcomes are possible, as a test and in words.
-    allows: Callable[[Outcome], np.ndarray] = lambda outcome: np.isfinite(outcome.y)
+    allows: ByRow = lambda outcome: np.isfinite(outcome.y)
     support: str = "numbers"
+    # The rows that say anything at all, as a test; and the others in words.
+    informative: ByRow = lambda outcome: outcome.trials > 0
+    uninformative: str = "with no trials"
     # The part of each row's log density that no parameter changes.
-    constant: Callable[[Outcome], np.ndarray] = lambda outcome: np.zeros(len(outcome.y))
+    constant: ByRow = zeros
     # +1 or −1 where a row's likelihood keeps rising as eta goes that way, and 0 where it peaks.
-    pull: Callable[[Outcome], np.ndarray] = lambda outcome: np.zeros(len(outcome.y))
-    ancillaries: tuple[Ancillary, ...] = ()
-    has_trials: bool = False
+    pull: ByRow = zeros
+    # The parameters that follow eta on the sheet.
+    others: tuple[Predictor | Ancillary, ...] = ()
+    # The options of `course.fit` that it takes.
+    takes: tuple[str, ...] = ()
+    # Its other links, each as a change to the family.
+    links: Mapping[str, Callable[["Family"], "Family"]] = field(default_factory=dict)
+    # Fills in what depends on the outcome, such as a cutpoint between each two categories.
+    suited_to: Callable[["Family", Outcome], "Family"] = lambda family, outcome: family
+
+    outcome_kind: str = "number"  # or "ordered", "unordered" or "several"
+    equation_name: str = ""  # if not the outcome's
+    has_intercept: bool = True
+    is_discrete: bool = False
+    is_quasi: bool = False  # a quasi-likelihood states a mean, and no distribution
+    by_stratum: bool = False  # the score is one for `strata.py`
     # Whether eta is in the outcome's own units, rather than a log or the like.
     in_units: bool = False
     heavy_tailed: bool = False
+    unlinked: "Family | None" = None  # the same family under its usual link
     # A plain distribution has no predictors and no link: its one parameter is eta itself.
     plain_prior: Callable[[Rough], Prior] | None = None
     eta_bounds: tuple[float, float] = (-math.inf, math.inf)
+
+    # For censoring, truncation and selection: how the outcome comes from a continuous error,
+    latent: "Latent | None" = None
+    # or, for a count, its scipy distribution. With `sized`, that of y − 1 when weighted by y.
+    count_law: Callable[..., Any] | None = None
+
+    # For predictive checks: the default statistics; a replicate that is observed as the data were,
+    # if `simulate` does not give that; and the data themselves, with each range filled in.
+    statistics: tuple[str, ...] = ("mean", "sd", "min", "max")
+    replicate: Callable[[Random, Given, Outcome], np.ndarray] | None = None
+    complete: Callable[[Random, Given, Outcome], np.ndarray] | None = None
+    # Where a new outcome has no finite sd.
+    lacks_variance: Callable[[Given], Any] = lambda given: False
+
+    @property
+    def has_trials(self) -> bool:
+        return "trials" in self.takes
+
+    @property
+    def ancillaries(self) -> list[Ancillary]:
+        return [other for other in self.others if isinstance(other, Ancillary)]
+
+    @property
+    def slots(self) -> int:
+        """How many parameters the sheet holds; so also the number of the next one to be added."""
+        return 1 + len(self.others)

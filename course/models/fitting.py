@@ -13,7 +13,8 @@ from course.mcmc.plan import make_plan
 from course.mcmc.random_walk import Tuning
 from course.models import call_text, propriety, starting
 from course.models.model import Model
-from course.models.observations import Trials
+from course.models.options import NAMES as OPTIONS
+from course.models.options import Pair
 from course.models.prior_choice import matches
 from course.models.result import Fit
 from course.priors import Prior
@@ -25,7 +26,19 @@ def fit(
     family: str = "normal",
     priors: Mapping[Any, Prior] | None = None,
     *,
-    trials: Trials = None,
+    trials: str | int | None = None,
+    link: str | None = None,
+    submodels: Mapping[str, str] | None = None,
+    censored: Pair | None = None,
+    truncated: Pair | None = None,
+    zero_inflation: str | None = None,
+    participation: str | None = None,
+    inflation_link: str | None = None,
+    selection: str | None = None,
+    event: str | None = None,
+    entry: str | None = None,
+    base: Any = None,
+    strata: str | None = None,
     fixed: Mapping[str, float] | None = None,
     names: Sequence[str] | None = None,
     sampler: str = "auto",
@@ -45,19 +58,35 @@ def fit(
 ) -> Fit:
     """Sample the posterior of a regression, such as `fit("mpg ~ weight", auto)`.
 
-    family  "normal", "student_t", "logit", "probit", "binomial" or "poisson"; or, with no
-            predictors and no link, "proportion", "rate" or "waiting_time".
-    priors  {name: prior}. A name is "mpg:weight", "weight", "mpg:" for a whole equation, or a tuple
-            of names. The rest get vague priors on the data's own scale.
-    trials  For the binomial: a column's name, or one number.
-    fixed   Ancillary parameters that are known, such as {"df": 4}.
-    names   Your own names for all the parameters, in order.
-    start   {name: value} for the first chain, or a list with one for each. The default is the mode.
+    formula    Its left side is one outcome; or "a + b" for several; or "interval(low, high)".
+    family     Such as "normal", "logit", "poisson", "ordered_logit" or "weibull".
+               `course.models.families.names()` lists them all.
+    priors     {name: prior}. A name is "mpg:weight", "weight", "mpg:" for a whole equation, or a
+               tuple of names. The rest get vague priors on the data's own scale.
+    trials     For the binomial: a column's name, or one number.
+    link       Another link than the family's usual one, such as "log" for the binomial.
+    submodels  Terms for a parameter that is otherwise one number, such as {"sigma": "x + z"}.
+    censored   (lower, upper): a value at or past a limit is known only to be so. Each limit is a
+               number, a column's name or None.
+    truncated  (lower, upper): rows at or past a limit never got into the data.
+    zero_inflation  Terms for the probability of an extra zero; "1" for the same in all rows.
+    participation   The same, with the equation turned round: for not being an extra zero.
+    inflation_link  Of either: "logit", "probit" or "cloglog".
+    selection  A probit for whether the outcome was seen, such as "works ~ age + children". With
+               terms alone, a missing outcome means not seen.
+    event      For times: the column that is 1 if the event was seen, and 0 if it was still to come.
+    entry      For times: the column with the time at which a row came under observation.
+    base       For unordered categories: the one that the others are compared with.
+    strata     The column that says which rows belong together, as in a conditional logit.
+    fixed      Ancillary parameters that are known, such as {"df": 4}.
+    names      Your own names for all the parameters, in order.
+    start      {name: value} for the first chain, or a list with one for each. By default the mode.
 
     The other options are those of `course.sample`.
     """
     arguments = dict(locals())
-    model = Model(formula, data, family, priors, trials=trials, fixed=fixed, names=names)
+    options = {name: arguments[name] for name in OPTIONS}
+    model = Model(formula, data, family, priors, fixed=fixed, names=names, **options)
     notes = propriety.check_before_search(model)
     scheme = Scheme(_by_position(blocks, model.names), scale=scale, adapt=adapt)
     choice = choose(model.target, sampler, scheme, target_accept)

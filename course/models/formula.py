@@ -6,20 +6,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from formulae import terms
 from formulae.environment import Environment
-from formulae.matrices import DesignMatrices
+from formulae.matrices import DesignMatrices, ResponseMatrix
 
 from course import errors
 from course.models.formula_coding import CodedTerms
 from course.models.formula_syntax import Column, parse
 from course.models.formula_terms import INTERCEPT, Expansion
 from course.models.table import name_rows
+
+# A misspelt column must never find one of the caller's variables.
+NO_VARIABLES = Environment([])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,17 @@ class Equation:
     def names(self) -> list[str]:
         return [f"{self.name}:{term}" for term in self.terms]
 
+    def at(self, beta: np.ndarray) -> np.ndarray:
+        return self.X @ beta + self.offset
+
+    def without_intercept(self) -> "Equation":
+        count = len(self.terms) - (INTERCEPT in self.terms)
+        return replace(self, terms=self.terms[:count], X=self.X[:, :count])
+
+    def with_intercept(self) -> "Equation":
+        X = np.column_stack([self.X, np.ones(len(self.X))])
+        return replace(self, terms=[*self.terms, INTERCEPT], X=X)
+
 
 class Formula:
     def __init__(self, text: str) -> None:
@@ -44,14 +58,25 @@ class Formula:
             )
         self.text = text
         with self._explained():
-            self._expansion = Expansion(parse(text))
+            has_outcome = not text.lstrip().startswith("~")
+            self._expansion = Expansion(parse(text if has_outcome else f"0 {text}"))
+        self.is_interval = self._expansion.is_interval
+        # A colon ends an equation's name.
+        self.outcome_names = [o.name.replace(":", "_") for o in self._expansion.outcomes]
+        _refuse_repeats(self.outcome_names[self.is_interval :])
         factors, used = self._expansion.factors, set().union(*self._expansion.terms)
         self.predictor_columns: set[str] = set().union(*(factors[k].var_names for k in used)) - {""}
-        outcome_columns = self._expansion.outcome.var_names - {""}
-        self.columns: set[str] = outcome_columns | self.predictor_columns
-        if len(outcome_columns) == 1 and outcome_columns <= self.predictor_columns:
+        each = [outcome.var_names - {""} for outcome in self._expansion.outcomes]
+        self.outcome_columns: set[str] = set().union(*each)
+        self.columns = self.outcome_columns | self.predictor_columns
+        # An interval is open where a limit is missing.
+        self.may_be_missing = (
+            self.outcome_columns - self.predictor_columns if self.is_interval else set()
+        )
+        alone = [names for names in each if len(names) == 1 and names <= self.predictor_columns]
+        if alone:
             raise errors.InputError(
-                f"{outcome_columns.pop()!r} is on both sides of {text!r}. An outcome cannot "
+                f"{alone[0].pop()!r} is on both sides of {text!r}. An outcome cannot "
                 "predict itself: take it out of the right side."
             )
         if INTERCEPT in self.predictor_columns:
@@ -60,23 +85,53 @@ class Formula:
                 '"0 +". Leave it out, or rename the column.'
             )
 
-    def evaluate(self, table: pd.DataFrame) -> tuple[np.ndarray, Equation]:
-        """The outcome and its equation. Later tables get the same categories and centring."""
-        outcome = deepcopy(self._expansion.outcome)
-        with self._explained():
-            response = terms.Response(terms.Term(outcome))
-            model = CodedTerms(*self._expansion.fresh_terms(), response=response)
-            _refuse_repeats([term.name for term in model.terms])
-            # An empty environment: a misspelt column must never find one of the caller's variables.
-            matrices = DesignMatrices(model, table, Environment([]))
-        self._common = matrices.common
-        if self._common is None:
-            raise errors.InputError(f'{self.text!r} has no terms. For a mean alone, use "y ~ 1".')
-        self._name = outcome.name.replace(":", "_")  # a colon ends an equation's name
-        y = np.asarray(matrices.response.design_matrix, dtype=float)
+    @classmethod
+    def of_terms(cls, text: str) -> "Formula":
+        """A later equation, whose ~ may be left off."""
+        return cls(text if "~" in text else f"~ {text}")
+
+    def outcome(self, table: pd.DataFrame, place: int) -> np.ndarray:
+        """The outcome at this `place` on the left side, as numbers."""
+        outcome, y = self._response(table, place)
         _check_outcome(outcome, y)
         _refuse_infinite(outcome.name, y, table.index)
-        return y, self._equation(self._common.design_matrix, table.index)
+        return y
+
+    def limit(self, table: pd.DataFrame, place: int, open_end: float) -> np.ndarray:
+        columns = sorted(self._expansion.outcomes[place].var_names - {""})
+        values = table[columns]
+        given = ~(values.isna() | (values == open_end)).any(axis=1).to_numpy()
+        limits = np.full(len(table), open_end)
+        if given.any():
+            limits[given] = self.outcome(table[given], place)
+        return limits
+
+    def categories(self, table: pd.DataFrame) -> pd.Categorical:
+        """The outcome, with each of its values as a category."""
+        (outcome,) = self._expansion.outcomes
+        if isinstance(outcome, terms.Variable) and outcome.reference is None:
+            if table[outcome.name].dtype != float:
+                return pd.Categorical(table[outcome.name])
+        elif self._response(table, 0)[0].levels and not getattr(outcome, "reference", None):
+            raise errors.InputError(f"Write the outcome as a plain column, not as {outcome.name}.")
+        return pd.Categorical(self.outcome(table, 0))
+
+    def _response(self, table: pd.DataFrame, place: int) -> tuple[Any, np.ndarray]:
+        outcome = deepcopy(self._expansion.outcomes[place])
+        with self._explained():
+            response = ResponseMatrix(terms.Response(terms.Term(outcome)))
+            response.evaluate(table, NO_VARIABLES)
+        return outcome, np.asarray(response.design_matrix, dtype=float)
+
+    def evaluate(self, table: pd.DataFrame) -> Equation:
+        """The right side. Later tables get the same categories and centring."""
+        with self._explained():
+            model = CodedTerms(*self._expansion.fresh_terms())
+            _refuse_repeats([term.name for term in model.terms])
+            self._common = DesignMatrices(model, table, NO_VARIABLES).common
+        if self._common is None:
+            raise errors.InputError(f'{self.text!r} has no terms. For a mean alone, use "y ~ 1".')
+        return self._equation(self._common.design_matrix, table.index)
 
     def evaluate_new(self, table: pd.DataFrame) -> Equation:
         with self._explained():
@@ -104,7 +159,7 @@ class Formula:
         offset = matrix[:, offsets].sum(axis=1, dtype=float)
         for label, column in zip([*labels, "The offset"], [*X.T, offset], strict=True):
             _refuse_infinite(label, column, index)
-        return Equation(self._name, labels, X, offset)
+        return Equation("".join(self.outcome_names[:1]), labels, X, offset)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

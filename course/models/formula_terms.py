@@ -31,7 +31,9 @@ class Call(terms.Call):
 class Expansion:
     def __init__(self, tree: Any) -> None:
         self.factors: list[Any] = []  # in the order of their first mention
-        self.outcome = self._outcome(tree.left)
+        self.is_interval = _is_interval(tree.left)
+        sides = tree.left.args if self.is_interval else _summands(tree.left)
+        self.outcomes = [self._outcome(node) for node in sides if not _is_number(node, 0)]
         # Main effects come first, because each term is coded to add only what is new.
         self.terms = sorted(self._expand(tree.right), key=len)
 
@@ -99,6 +101,19 @@ class Expansion:
         if factor not in self.factors:
             self.factors.append(factor)
         return [frozenset([self.factors.index(factor)])]
+
+
+def _is_interval(node: Any) -> bool:
+    if not (isinstance(node, expr.Call) and node.callee.name.lexeme == "interval"):
+        return False
+    if len(node.args) != 2:
+        raise ValueError("an interval has two limits: interval(lower, upper)")
+    return True
+
+
+def _summands(node: Any) -> list[Any]:
+    is_sum = isinstance(node, expr.Binary) and node.operator.lexeme == "+"
+    return [*_summands(node.left), node.right] if is_sum else [node]
 
 
 def _cross(left: list[Term], right: list[Term]) -> list[Term]:

@@ -24,29 +24,18 @@ class Conditionals:
         self.table, self.typical_variance = table, typical_variance
         centre, size = squares.centre, len(squares.centre)
 
-        def centred(quadratic: Quadratic) -> Quadratic:
-            root = quadratic.root[:, :size]
-            return Quadratic(root, quadratic.target - root @ centre)
-
         # Zellner's prior is divided by σ², so it acts as some more rows of data.
-        zellner = centred(table.zellner)
+        zellner = table.zellner.about(centre)
         data = Quadratic.stack([Quadratic(squares.root, squares.target), zellner], size)
         count = squares.n + len(zellner.target)
         self.data = Squares(data.root, centre, data.target, squares.sse, count)
-        normals = [
-            Quadratic(np.eye(1, size, j) / kernel.b, np.array([kernel.a / kernel.b]))
-            for j, kernel in enumerate(table.kernels[:size])
-            if kernel.form == "normal"
-        ]
-        self.prior = Quadratic.stack([centred(part) for part in [*normals, table.joint]], size)
+        self.prior = table.normal_part(centre)
 
     def __call__(self, members: Sequence[int]) -> Move | None:
         members, coefficients = list(members), len(self.data.centre)
         if members == [coefficients]:
             return self._variance_move()
-        normal_or_flat = all(self.table.kernels[j].form in ("normal", "flat") for j in members)
-        unbounded = np.isinf([self.table.lower[members], self.table.upper[members]]).all()
-        return self._coefficient_move(members) if normal_or_flat and unbounded else None
+        return self._coefficient_move(members) if self.table.is_normal(members) else None
 
     def _variance_move(self) -> Move | None:
         """A prior (σ²)^a exp(−c / σ²) gives shape n/2 − a − 1, and scale c + squares / 2."""
@@ -55,7 +44,7 @@ class Conditionals:
         if form not in ("power", "flat") or b != 0 or not unbounded:
             return None
         data = self.data._replace(sse=self.data.sse + 2 * c).bundle()
-        return Move(_draw_variance, True, data, gamma_shape=self.data.n / 2 - a - 1)
+        return Move(_draw_variance, True, data, gamma_shapes=(self.data.n / 2 - a - 1,))
 
     def _coefficient_move(self, members: list[int]) -> Move:
         """Find axes along which both the data's and the prior's precision are diagonal.

@@ -12,7 +12,9 @@ SLACK = 1e-6
 MOST_LISTED = 12
 
 
-def collinearity(equation: Equation, geometry: Geometry, chosen: np.ndarray) -> str | None:
+def collinearity(
+    equation: Equation, geometry: Geometry, chosen: np.ndarray, within_strata: bool = False
+) -> str | None:
     """Refuse collinear columns, unless proper priors that the user `chosen` settle them."""
     if geometry.known.all():
         return None
@@ -21,6 +23,8 @@ def collinearity(equation: Equation, geometry: Geometry, chosen: np.ndarray) -> 
     rows, columns = equation.X.shape
     if rows < columns:
         cause = f"There are {columns} coefficients but only {rows} complete rows."
+    elif involved.sum() == 1 and within_strata:
+        cause = f"The column {terms} never varies within a stratum, so it drops out."
     elif involved.sum() == 1:
         cause = f"The column {terms} is zero in every row used."
     else:
@@ -38,7 +42,7 @@ def separation(
 ) -> str | None:
     """Look for a direction of β that fits some rows ever better, and none worse.
 
-    `pull` is the family's. `residuals` are y less its fitted mean, somewhere near the mode.
+    `pull` is the family's. `residuals` are each row's slope in η, somewhere near the mode.
     """
     if not pull.any() or _is_balanced(equation.X, pull, residuals):
         return None
@@ -51,7 +55,7 @@ def separation(
             f"Perfect separation: {_listed(equation, involved)} can predict the outcome exactly in "
             "some rows, so the likelihood keeps rising as the coefficients grow."
         )
-        if abs(pull.sum()) == len(pull):
+        if abs(pull.sum()) == len(pull) and equation.name:
             cause += f" {equation.name} is {'0' if pull[0] < 0 else 'at its maximum'} in every row."
         if among is improper:
             raise errors.ImproperError(

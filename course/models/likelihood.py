@@ -1,108 +1,196 @@
-"""The compiled log likelihood of any family, summed over the rows a chunk at a time.
+"""The compiled log likelihood of any family, summed over the rows a chunk at a time."""
 
-θ holds each equation's coefficients in turn, and then the ancillary parameters that are not fixed.
-"""
-
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numba
 import numpy as np
 
 from course.mcmc.bundle import Bundle, integers, matrix, vector
-from course.mcmc.jit import compiled, inlined
+from course.mcmc.jit import compiled, inlined, viewing
 from course.mcmc.native import Native, Pointer, call
 from course.models import chunk
-from course.models.chunk import ETA, LOG_P, NEXT, OUTCOME_LINES, SLOPE, WIDTH, Y
-from course.models.family import Family, Outcome
-from course.models.formula import Equation
+from course.models.chunk import LOG_P, WIDTH, Score
 from course.models.lines import combine, copy_line, dot_lines
 
 # The bundle's arrays, and the numbers in the first.
-SETTINGS, LINES, FIRST_COEFFICIENT, ANCILLARY_AT, FIXED = range(5)
-SCORE, CHUNKS, SHEET_LINES = range(3)
+SETTINGS, LINES, FIRST, EQUATION_LINE, SCALAR_LINE, SCALAR_AT, SCALAR_LINK, POWER, FIXED = range(9)
+SCORE, SCORE_DATA, CHUNKS, SHEET_LINES, OBSERVED_LINES = range(5)
 
-# A chunk's lines in LINES: 1 for each row that counts; the outcome; each offset; each column of X.
-COUNTED, OUTCOME, OFFSETS = 0, 1, 1 + OUTCOME_LINES
+# A chunk's lines in LINES: 1 for each row that counts; what was observed; each equation's offset;
+# and each column of their X.
+COUNTED, OBSERVED = 0, 1
+
+LINKS = ("identity", "log", "atanh")
+IDENTITY, LOG, ATANH = range(3)
 
 
-def bundle(
-    family: Family,
-    outcome: Outcome,
-    equations: Sequence[Equation],
-    ancillary_at: Sequence[int],
-    fixed: Sequence[float],
-) -> Bundle:
-    """Ancillary parameter a is θ[ancillary_at[a]], or `fixed[a]` where that position is −1."""
-    rows = len(outcome.y)
-    columns = [np.ones(rows), *outcome, *(equation.offset for equation in equations)]
-    columns += [column for equation in equations for column in equation.X.T]
-    chunks = chunk.count(rows)
-    lines, padded = np.empty((chunks, len(columns), WIDTH)), np.zeros(chunks * WIDTH)
-    for line, column in enumerate(columns):
-        # The last chunk is filled up with rows that do not count. Their outcome is a real one.
-        padded[:rows] = column
-        padded[rows:] = column[0] if OUTCOME <= line < OFFSETS else 0.0
-        lines[:, line] = padded.reshape(chunks, WIDTH)
-    return Bundle(
-        [family.score.address, chunks, chunk.lines(len(equations), len(fixed))],
-        lines.reshape(-1, WIDTH),
-        np.cumsum([0, *(len(equation.terms) for equation in equations)]),
-        np.array(ancillary_at, dtype=np.int64),
-        np.array(fixed, dtype=float),
-    )
+class Linear(NamedTuple):
+    """A parameter of the family that is X β + offset. Each β follows the last one's in θ."""
+
+    slot: int
+    X: np.ndarray
+    offset: np.ndarray
+
+
+class Scalar(NamedTuple):
+    """A parameter that is the same in all rows: θ[at], or `fixed` if `at` is −1."""
+
+    slot: int
+    at: int
+    link: str
+    power: float
+    fixed: float
+
+
+class Likelihood:
+    def __init__(
+        self,
+        score: Score,
+        observed: Sequence[np.ndarray],
+        equations: Sequence[Linear],
+        scalars: Sequence[Scalar] = (),
+        order: np.ndarray | slice = slice(None),
+        *more: np.ndarray,
+    ) -> None:
+        """The rows are taken in this `order`. `more` arrays go at the end of the bundle."""
+        self.rows, self.function = len(observed[0]), log_likelihood
+        columns = [np.ones(self.rows), *observed, *(equation.offset for equation in equations)]
+        columns += [column for equation in equations for column in equation.X.T]
+        self._chunks, settings = chunk.count(self.rows), score.bundle()
+        lines = np.empty((self._chunks, len(columns), WIDTH))
+        for line, column in enumerate(columns):
+            lines[:, line] = padded(column[order], counts=line != COUNTED)
+        sheet_lines = chunk.line_of(len(equations) + len(scalars))
+        self.data = Bundle(
+            [score.function.address, settings.address, self._chunks, sheet_lines, len(observed)],
+            lines.reshape(-1, WIDTH),
+            np.cumsum([0, *(equation.X.shape[1] for equation in equations)]),
+            [chunk.line_of(equation.slot) for equation in equations],
+            np.array([chunk.line_of(scalar.slot) for scalar in scalars], np.int64),
+            np.array([scalar.at for scalar in scalars], np.int64),
+            np.array([LINKS.index(scalar.link) for scalar in scalars], np.int64),
+            np.array([scalar.power for scalar in scalars], float),
+            np.array([scalar.fixed for scalar in scalars], float),
+            *more,
+        )
+        self.data.keep(settings)
+
+    def by_row(self, thetas: np.ndarray, line: int = LOG_P) -> np.ndarray:
+        """One line of the sheet, as (draw, row), for `thetas` of shape (draw, parameter)."""
+        out = np.empty((len(thetas), self._chunks, WIDTH))
+        self._fill(self.data.table.ravel(), np.array(thetas, dtype=float, order="C"), line, out)
+        return out.reshape(len(thetas), -1)[:, : self.rows]
+
+    def _fill(self, table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
+        _by_row(table, thetas, line, out)
+
+
+def padded(column: np.ndarray, *, counts: bool = True) -> np.ndarray:
+    """As (chunk, WIDTH). The last chunk is filled up with copies of a real row, which score well."""
+    filling = np.full(-len(column) % WIDTH, column[0] if counts else 0)
+    return np.concatenate([column, filling]).reshape(-1, WIDTH)
+
+
+def score_rows(score: Score, observed: list[np.ndarray], etas: list[np.ndarray]) -> np.ndarray:
+    """Each row's log density, where the parameters are given row by row."""
+    equations = [Linear(slot, np.zeros((len(eta), 0)), eta) for slot, eta in enumerate(etas)]
+    return Likelihood(score, observed, equations).by_row(np.zeros((1, 0)))[0]
 
 
 @inlined
-def _score_chunk(data: Pointer, theta: np.ndarray, number: int, sheet: np.ndarray) -> int:
-    """Fill the sheet for one chunk, and return the number of the chunk's first line."""
-    lines, first = matrix(data, LINES), integers(data, FIRST_COEFFICIENT)
-    equations = first.size - 1
-    top = number * (OFFSETS + equations + first[equations])
-    X = top + OFFSETS + equations
+def _linked(data: Pointer, theta: np.ndarray, scalar: int) -> tuple[float, float]:
+    """A scalar parameter as it stands on the sheet, and the slope of that."""
+    at, link = integers(data, SCALAR_AT)[scalar], integers(data, SCALAR_LINK)[scalar]
+    x, power = theta[at] if at >= 0 else vector(data, FIXED)[scalar], vector(data, POWER)[scalar]
+    if link == LOG:
+        return power * math.log(x), power / x
+    if link == ATANH:
+        return power * math.atanh(x), power / (1 - x * x)
+    return power * x, power
 
-    for line in range(OUTCOME_LINES):
-        copy_line(lines[top + OUTCOME + line], sheet[Y + line])
-    for k in range(equations):
-        offset, beta = lines[top + OFFSETS + k], theta[first[k] : first[k + 1]]
-        combine(offset, beta, lines[X + first[k] :], sheet[ETA + NEXT * k])
 
-    ancillaries, ancillary_at = sheet[-1], integers(data, ANCILLARY_AT)
-    for a in range(ancillary_at.size):
-        ancillaries[a] = theta[ancillary_at[a]] if ancillary_at[a] >= 0 else vector(data, FIXED)[a]
-    call(integers(data, SETTINGS)[SCORE], ancillaries, sheet, 0)
-    return top
+@inlined
+def write_scalars(data: Pointer, theta: np.ndarray, sheet: np.ndarray) -> None:
+    for scalar, line in enumerate(integers(data, SCALAR_LINE)):
+        value, _ = _linked(data, theta, scalar)
+        for i in range(WIDTH):
+            sheet[line, i] = value
+
+
+@viewing
+def lines_of(data: Pointer, number: int) -> np.ndarray:
+    """A chunk's part of LINES."""
+    lines, first = matrix(data, LINES), integers(data, FIRST)
+    height = OBSERVED + integers(data, SETTINGS)[OBSERVED_LINES] + first.size - 1 + first[-1]
+    return lines[number * height : (number + 1) * height]
+
+
+@inlined
+def write_predictors(data: Pointer, theta: np.ndarray, number: int, sheet: np.ndarray) -> None:
+    lines, first = lines_of(data, number), integers(data, FIRST)
+    offsets = OBSERVED + integers(data, SETTINGS)[OBSERVED_LINES]
+    X = offsets + first.size - 1
+    for k, line in enumerate(integers(data, EQUATION_LINE)):
+        beta = theta[first[k] : first[k + 1]]
+        combine(lines[offsets + k], beta, lines[X + first[k] :], sheet[line])
+
+
+@inlined
+def _score_chunk(data: Pointer, theta: np.ndarray, number: int, sheet: np.ndarray) -> None:
+    settings = integers(data, SETTINGS)
+    write_predictors(data, theta, number, sheet)
+    observed = lines_of(data, number)[OBSERVED : OBSERVED + settings[OBSERVED_LINES]]
+    call(settings[SCORE], observed, sheet, settings[SCORE_DATA])
+
+
+@inlined
+def add_up(data: Pointer, number: int, sheet: np.ndarray, gradient: np.ndarray) -> float:
+    """The chunk's log likelihood. Its slopes are added to `gradient`, unless that is empty."""
+    lines, first = lines_of(data, number), integers(data, FIRST)
+    counted, X = lines[COUNTED], len(lines) - first[-1]
+    if gradient.size:
+        for k, line in enumerate(integers(data, EQUATION_LINE)):
+            for i in range(WIDTH * (counted[-1] == 0)):
+                sheet[line + 1, i] *= counted[i]
+            for j in range(first[k], first[k + 1]):
+                gradient[j] += dot_lines(sheet[line + 1], lines[X + j])
+        for scalar, at in enumerate(integers(data, SCALAR_AT)):
+            if at >= 0:
+                gradient[at] += dot_lines(sheet[integers(data, SCALAR_LINE)[scalar] + 1], counted)
+    return dot_lines(sheet[LOG_P], counted)
+
+
+@inlined
+def undo_links(data: Pointer, theta: np.ndarray, gradient: np.ndarray) -> None:
+    """The chain rule, from the sheet's scale to each scalar parameter's own."""
+    for scalar, at in enumerate(integers(data, SCALAR_AT)):
+        if at >= 0 and gradient.size:
+            gradient[at] *= _linked(data, theta, scalar)[1]
 
 
 @Native
 def log_likelihood(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
-    theta, lines, settings = numba.carray(x, size), matrix(data, LINES), integers(data, SETTINGS)
-    first, ancillary_at = integers(data, FIRST_COEFFICIENT), integers(data, ANCILLARY_AT)
-    equations = first.size - 1
-    sheet = np.empty((settings[SHEET_LINES], WIDTH))
+    theta, gradient = numba.carray(x, size), numba.carray(out, out_size)
+    settings = integers(data, SETTINGS)
+    sheet = chunk.spare(settings[SHEET_LINES])
     for j in range(out_size):
-        out[j] = 0.0
-
+        gradient[j] = 0.0
+    write_scalars(data, theta, sheet)
     log_l = 0.0
     for number in range(settings[CHUNKS]):
-        top = _score_chunk(data, theta, number, sheet)
-        counted, X = lines[top + COUNTED], top + OFFSETS + equations
-        log_l += dot_lines(sheet[LOG_P], counted)
-        if out_size == 0:
-            continue
-        for k in range(equations):
-            for j in range(first[k], first[k + 1]):
-                out[j] += dot_lines(sheet[SLOPE + NEXT * k], lines[X + j])
-        for a in range(ancillary_at.size):
-            if ancillary_at[a] >= 0:
-                out[ancillary_at[a]] += dot_lines(sheet[SLOPE + NEXT * (equations + a)], counted)
+        _score_chunk(data, theta, number, sheet)
+        log_l += add_up(data, number, sheet, gradient)
+    undo_links(data, theta, gradient)
     return log_l
 
 
 @compiled
-def by_row(table: np.ndarray, thetas: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out[draw, chunk]` with the log density of each of its rows. `table` is the bundle's."""
-    sheet = np.empty((integers(table, SETTINGS)[SHEET_LINES], WIDTH))
+def _by_row(table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
+    sheet = chunk.spare(integers(table, SETTINGS)[SHEET_LINES])
     for number in range(out.shape[1]):
         for draw in range(thetas.shape[0]):
+            write_scalars(table, thetas[draw], sheet)
             _score_chunk(table, thetas[draw], number, sheet)
-            copy_line(sheet[LOG_P], out[draw, number])
+            copy_line(sheet[line], out[draw, number])

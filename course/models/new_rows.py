@@ -1,43 +1,60 @@
 """The rows to predict for, put through the formula just as the fitted rows were."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from course import errors
 from course.models import table as tables
+from course.models.equations import Part
+from course.models.formula import Equation
 from course.models.model import Model
-from course.models.observations import trial_columns, trial_counts
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rows:
     """`complete` marks the `labels` with nothing missing. The rest is for those alone."""
 
     labels: pd.Index
     complete: np.ndarray
-    X: np.ndarray
-    offset: np.ndarray
-    trials: np.ndarray
+    equations: list[tuple[Part, Equation]]
+    known: dict[str, np.ndarray]  # what the rows bring along, such as their trials
+    why_missing: str = "A value is missing"
+
+    @property
+    def count(self) -> int:
+        return int(self.complete.sum())
 
 
 def rows_for(model: Model, data: Any) -> Rows:
     """The rows of `data`, or the fitted ones if that is None."""
     if data is None:
-        everything = np.ones(len(model.table), bool)
-        equation = model.equation
-        return Rows(
-            model.table.index, everything, equation.X, equation.offset, model.outcome.trials
-        )
-    fitted = model.table[sorted(model.formula.predictor_columns | trial_columns(model.trials))]
-    table = _like(fitted, _as_table(data))
+        return _fitted_rows(model)
+    parts = [part for part in model.parts if not part.predictor.is_selection]
+    needed = model.options.row_columns.union(*(part.formula.predictor_columns for part in parts))
+    fitted = tables.complete_rows(model.table[model.outcome.seen][sorted(needed)])
+    # New rows may be in strata of their own.
+    table = _like(fitted, _as_table(data), as_given={model.options.strata})
     complete = table.notna().to_numpy().all(axis=1)
     if not complete.any():
-        return Rows(table.index, complete, model.equation.X[:0], np.zeros(0), np.zeros(0))
-    equation = model.formula.evaluate_new(table[complete])
-    trials = trial_counts(model.trials, table[complete])
-    return Rows(table.index, complete, equation.X, equation.offset, trials)
+        return Rows(table.index, complete, [], {})
+    equations = [(part, part.on(table[complete])) for part in parts]
+    return Rows(table.index, complete, equations, model.options.by_row(table[complete]))
+
+
+def _fitted_rows(model: Model) -> Rows:
+    seen, equations = model.outcome.seen, []
+    for part in model.parts:
+        equation = part.equation
+        if part.predictor.is_selection:
+            equation = replace(equation, X=equation.X[seen], offset=equation.offset[seen])
+        equations.append((part, equation))
+    known = model.options.by_row(model.table if seen.all() else model.table[seen])
+    why = "Pass a row as new data to predict for it though it was not selected, as"
+    return Rows(model.table.index, seen, equations, known, why)
 
 
 def _as_table(data: Any) -> pd.DataFrame:
@@ -49,7 +66,7 @@ def _as_table(data: Any) -> pd.DataFrame:
     return tables.as_table(data)
 
 
-def _like(fitted: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+def _like(fitted: pd.DataFrame, table: pd.DataFrame, as_given: set[str | None]) -> pd.DataFrame:
     """The columns of `table` that `fitted` has, with the same types and categories."""
     table = table.rename(columns=str)
     if absent := [name for name in fitted if name not in table]:
@@ -60,6 +77,8 @@ def _like(fitted: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     for name, dtype in fitted.dtypes.items():
         if isinstance(table[name], pd.DataFrame):
             raise errors.InputError(f"The new data have more than one column named {name!r}.")
+        if name in as_given:
+            continue
         if isinstance(dtype, pd.CategoricalDtype):
             table[name] = _as_categories(table[name], dtype)
         else:

@@ -4,6 +4,7 @@ With b the least-squares fit and RᵀR = XᵀX, the residual sum of squares at a
 SSE + ‖R (β − b)‖². Written so, it loses no digits when the data are far from zero.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ import numpy as np
 from course.mcmc.bundle import Bundle, matrix, vector
 from course.mcmc.jit import inlined
 from course.mcmc.native import Native, Pointer
-from course.models.families import normal
 
 # The bundle's arrays, and the numbers in the last.
 ROOT, CENTRE, TARGET, NUMBERS = range(4)
@@ -61,7 +61,6 @@ def log_likelihood(theta: Pointer, size: int, out: Pointer, out_size: int, data:
         squares += distance * distance
         for j in range(min(out_size, coefficients)):
             out[j] -= distance * root[row, j] / sigma2
-    log_l, slope = normal.log_density(squares, numbers[COUNT], sigma2)
     if out_size > coefficients:
-        out[coefficients] = slope
-    return log_l
+        out[coefficients] = (squares / sigma2 - numbers[COUNT]) / (2 * sigma2)
+    return -(numbers[COUNT] * math.log(2 * math.pi * sigma2) + squares / sigma2) / 2

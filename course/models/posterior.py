@@ -15,15 +15,18 @@ FORMS = ("flat", "normal", "t", "laplace", "lognormal", "power", "beta")
 FLAT, NORMAL, T, LAPLACE, LOGNORMAL, POWER, BETA = range(len(FORMS))
 
 # The bundle's arrays. ROOT and TARGET hold the joint priors' rows, Zellner's last.
-LIKELIHOOD, FORM, NUMBERS, ROOT, TARGET, ZELLNER, KNOWN_VARIANCE = range(7)
+TERMS, FORM, NUMBERS, ROOT, TARGET, ZELLNER, KNOWN_VARIANCE = range(7)
 
 
 def bundle(
-    likelihood: Native, data: Bundle, table: PriorTable, variance_at: int, known_variance: float
+    terms: list[tuple[Native, Bundle]], table: PriorTable, variance_at: int, known_variance: float
 ) -> Bundle:
-    """σ², which scales Zellner's prior, is θ[variance_at]; or `known_variance` if that is −1."""
+    """The first of the `terms` is the likelihood, which sets the gradient. The rest add to it.
+
+    σ², which scales Zellner's prior, is θ[variance_at]; or `known_variance` if that is −1.
+    """
     packed = Bundle(
-        [likelihood.address, data.address],
+        [address for function, data in terms for address in (function.address, data.address)],
         [FORMS.index(kernel.form) for kernel in table.kernels],
         np.array([kernel[1:] for kernel in table.kernels], dtype=float),
         np.vstack([table.joint.root, table.zellner.root]),
@@ -31,7 +34,8 @@ def bundle(
         [len(table.joint.target), variance_at],
         [float(known_variance)],
     )
-    packed.keep(data)
+    for _, data in terms:
+        packed.keep(data)
     return packed
 
 
@@ -58,10 +62,12 @@ def _log_kernel(form: int, a: float, b: float, c: float, x: float) -> tuple[floa
 @Native
 def log_posterior(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
     theta, gradient = numba.carray(x, size), numba.carray(out, out_size)
-    likelihood, form = integers(data, LIKELIHOOD), integers(data, FORM)
+    terms, form = integers(data, TERMS), integers(data, FORM)
     numbers, root, target = matrix(data, NUMBERS), matrix(data, ROOT), vector(data, TARGET)
 
-    log_p = call(likelihood[0], theta, gradient, likelihood[1])
+    log_p = 0.0
+    for term in range(0, terms.size, 2):
+        log_p += call(terms[term], theta, gradient, terms[term + 1])
     for j in range(size):
         log_prior, slope = _log_kernel(form[j], numbers[j, 0], numbers[j, 1], numbers[j, 2], x[j])
         log_p += log_prior

@@ -9,7 +9,8 @@ import numpy as np
 
 from course import errors
 from course.mcmc.blocks import Names
-from course.priors import JointPrior, MultivariateNormal, Prior, ZellnerG
+from course.models.covariance import Covariance
+from course.priors import InverseWishart, JointPrior, MultivariateNormal, Prior, ZellnerG
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,16 @@ class Assigned:
     prior: Prior
     is_default: bool
 
+    @property
+    def is_joint(self) -> bool:
+        return isinstance(self.prior, JointPrior) or len(self.members) > 1
+
 
 def matches(names: Sequence[str], wanted: Names) -> list[int]:
     """The parameters that `wanted` stands for.
 
     That is a full name ("mpg:weight"), an equation ("mpg:"), a term ("weight", or "C(race)" for all
-    its categories), or a tuple of those.
+    its categories), "cuts", a matrix ("Sigma"), or a tuple of those.
     """
     if isinstance(wanted, list | tuple):
         return [j for entry in wanted for j in matches(names, entry)]
@@ -45,13 +50,23 @@ def matches(names: Sequence[str], wanted: Names) -> list[int]:
 
 def _spellings(name: str) -> set[str]:
     equation, colon, term = name.replace("`", "").partition(":")
+    matrix = re.sub(r"_\d+_\d+$", "", name)  # Sigma_2_1 is an element of Sigma
     if not colon:
-        return set()
+        return {matrix, re.sub(r"^cut\d+$", "cuts", name)}
     whole_term = re.sub(r"\[.*?\](?=:|$)", "", term)  # g[b]:x is a column of the term g:x
-    return {f"{equation}:", term, whole_term, f"{equation}:{term}", f"{equation}:{whole_term}"}
+    return {
+        matrix,
+        f"{equation}:",
+        term,
+        whole_term,
+        f"{equation}:{term}",
+        f"{equation}:{whole_term}",
+    }
 
 
-def assign(names: Sequence[str], given: Mapping[Any, Prior] | None) -> list[Assigned]:
+def assign(
+    names: Sequence[str], given: Mapping[Any, Prior] | None, matrices: Sequence[Covariance] = ()
+) -> list[Assigned]:
     """The user's priors. Where two overlap, the one for fewer parameters wins."""
     if not isinstance(given, Mapping | None):
         raise errors.InputError(
@@ -76,12 +91,30 @@ def assign(names: Sequence[str], given: Mapping[Any, Prior] | None) -> list[Assi
                 raise errors.InputError(
                     f"{names[j]} has two priors, under {owners[j][0]!r} and {key!r}. Keep one."
                 )
-        if isinstance(prior, JointPrior):
+        if _is_for_matrix(prior, free, names, matrices):
+            assigned.append(Assigned(tuple(sorted(free)), prior, is_default=False))
+        elif isinstance(prior, JointPrior):
             _check_size(prior, [names[j] for j in free])
             assigned.append(Assigned(tuple(free), prior, is_default=False))
         else:
             assigned += [Assigned((j,), prior, is_default=False) for j in free]
     return assigned
+
+
+def _is_for_matrix(
+    prior: Prior, members: list[int], names: Sequence[str], matrices: Sequence[Covariance]
+) -> bool:
+    for matrix in matrices:
+        if shared := sorted(set(members) & set(matrix.members)):
+            if tuple(sorted(members)) == matrix.members and matrix.accepts(prior):
+                return True
+            raise errors.InputError(
+                f"{names[shared[0]]} is part of a {matrix.size} by {matrix.size} covariance matrix. "
+                "Give the whole matrix one prior, such as an InverseWishart of that size."
+            )
+    if isinstance(prior, InverseWishart):
+        raise errors.InputError("An InverseWishart prior is for a whole covariance matrix.")
+    return False
 
 
 def _breadth(key: Any, members: list[int]) -> int:

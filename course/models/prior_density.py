@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from scipy import integrate, special
 
 from course import errors
 from course.models.model import Model
 from course.models.prior_table import precision_root
-from course.priors import MultivariateNormal, ScalarPrior, ZellnerG
+from course.priors import InverseWishart, MultivariateNormal, ScalarPrior, ZellnerG
 
 
 def improper_names(model: Model) -> list[str]:
@@ -26,10 +27,14 @@ def require_proper(model: Model) -> None:
 
 
 def log_prior(model: Model, theta: np.ndarray) -> float:
-    total = 0.0
+    total, matrices = 0.0, {matrix.first: matrix for matrix in model.covariances}
+    cuts = tuple(entry.prior for entry in model.priors if entry.members[0] in model.cuts)
+    total -= _log_chance_of_order(cuts)
     for entry in model.priors:
         members, prior = list(entry.members), entry.prior
-        if isinstance(prior, ScalarPrior):
+        if isinstance(prior, InverseWishart):
+            total += prior.log_density(matrices[members[0]].of(theta))
+        elif isinstance(prior, ScalarPrior):
             (j,) = members
             distribution, log_mass = _truncated(prior, *model.bounds[j])
             total += distribution.logpdf(theta[j]) - log_mass
@@ -46,6 +51,20 @@ def _truncated(prior: ScalarPrior, lower: float, upper: float) -> tuple[Any, flo
     above_lower, above_upper = distribution.logsf([lower, upper])
     log_mass = above_lower + math.log(-math.expm1(above_upper - above_lower))
     return distribution, log_mass
+
+
+@lru_cache(maxsize=16)
+def _log_chance_of_order(priors: tuple[Any, ...]) -> float:
+    """Cutpoints' priors are cut down to where they are in order, and what is left is scaled up."""
+    if len(set(priors)) <= 1:
+        return -math.lgamma(len(priors) + 1)
+    laws = [prior.distribution for prior in priors]
+    shares = special.ndtr(np.linspace(-7, 7, 2000))
+    grid = np.unique([law.ppf(shares) for law in laws])
+    so_far = np.ones(len(grid))  # P(the cuts so far are in order, and below each point of the grid)
+    for law in laws:
+        so_far = integrate.cumulative_trapezoid(so_far, law.cdf(grid), initial=0)
+    return math.log(so_far[-1])
 
 
 def _joint(

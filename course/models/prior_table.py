@@ -1,14 +1,17 @@
 """A model's priors, as arrays for the compiled log posterior and for Gibbs sampling."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from course import errors
+from course.models.covariance import Covariance
+from course.models.equations import Part
 from course.models.formula import INTERCEPT, Equation
 from course.models.prior_choice import Assigned
 from course.models.scales import Geometry
-from course.priors import MultivariateNormal, ScalarPrior, ZellnerG
+from course.priors import MultivariateNormal, Prior, ScalarPrior, ZellnerG
 from course.priors.base import Kernel
 
 
@@ -17,6 +20,11 @@ class Quadratic(NamedTuple):
 
     root: np.ndarray
     target: np.ndarray
+
+    def about(self, centre: np.ndarray) -> "Quadratic":
+        """In terms of the first parameters' distance from `centre`."""
+        root = self.root[:, : len(centre)]
+        return Quadratic(root, self.target - root @ centre)
 
     @classmethod
     def stack(cls, parts: list["Quadratic"], size: int) -> "Quadratic":
@@ -32,10 +40,30 @@ class PriorTable(NamedTuple):
     zellner: Quadratic
     lower: np.ndarray
     upper: np.ndarray
+    matrices: list[tuple[Covariance, Prior]]  # these priors are added besides
+
+    def is_normal(self, members: Sequence[int]) -> bool:
+        """Whether these parameters' priors are all normal or flat, with no bounds."""
+        unbounded = np.isinf([self.lower[list(members)], self.upper[list(members)]]).all()
+        return bool(unbounded) and all(self.kernels[j].form in ("normal", "flat") for j in members)
+
+    def normal_part(self, centre: np.ndarray) -> Quadratic:
+        """The normal priors of the coefficients, in terms of their distance from `centre`."""
+        size = len(centre)
+        normals = [
+            Quadratic(np.eye(1, size, j) / kernel.b, np.array([kernel.a / kernel.b]))
+            for j, kernel in enumerate(self.kernels[:size])
+            if kernel.form == "normal"
+        ]
+        return Quadratic.stack([part.about(centre) for part in [*normals, self.joint]], size)
 
 
 def tabulate(
-    assigned: list[Assigned], names: list[str], bounds: np.ndarray, equation: Equation
+    assigned: list[Assigned],
+    names: list[str],
+    bounds: np.ndarray,
+    parts: list[Part],
+    covariances: list[Covariance],
 ) -> PriorTable:
     """`bounds` has each parameter's own (lower, upper), which its prior may narrow."""
     size = len(names)
@@ -43,8 +71,12 @@ def tabulate(
     joint: list[Quadratic] = []
     zellner: list[Quadratic] = []
     lower, upper = bounds.T.copy()
+    by_first, matrices = {matrix.first: matrix for matrix in covariances}, []
     for entry in assigned:
         members, prior = list(entry.members), entry.prior
+        if members[0] in by_first:
+            matrices.append((by_first[members[0]], prior))
+            continue
         if isinstance(prior, ScalarPrior):
             (j,) = members
             kernels[j] = prior.kernel
@@ -55,18 +87,23 @@ def tabulate(
                     f"prior {prior!r} has no mass."
                 )
             continue
-        if max(members) >= len(equation.terms):
+        if max(members) >= parts[0 if isinstance(prior, ZellnerG) else -1].members.stop:
             raise errors.InputError(
                 f"A {type(prior).__name__} prior is for coefficients, and {names[max(members)]} "
                 "is not one."
             )
         assert isinstance(prior, MultivariateNormal | ZellnerG)
         root = np.zeros((len(members), size))
-        root[:, members] = precision_root(prior, members, equation)
+        root[:, members] = precision_root(prior, members, parts[0].equation)
         quadratic = Quadratic(root, root[:, members] @ (prior.mean * np.ones(len(members))))
         (zellner if isinstance(prior, ZellnerG) else joint).append(quadratic)
     return PriorTable(
-        kernels, Quadratic.stack(joint, size), Quadratic.stack(zellner, size), lower, upper
+        kernels,
+        Quadratic.stack(joint, size),
+        Quadratic.stack(zellner, size),
+        lower,
+        upper,
+        matrices,
     )
 
 

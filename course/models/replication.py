@@ -1,41 +1,37 @@
 """Predictive checks: do data sets that the fitted model makes up look like the real one?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course import errors
-from course.models import batches
+from course.models import batches, statistics
+from course.models.family import Random
 from course.models.model import Model
-from course.models.new_rows import rows_for
-from course.models.prediction import given_theta
-
-Statistic = str | Callable[[np.ndarray], float]
-Statistics = Statistic | Sequence[Statistic] | Mapping[str, Statistic]
-
-NAMED: dict[str, Callable[[np.ndarray], Any]] = {
-    "mean": np.mean,
-    "sd": lambda y: np.std(y, ddof=min(len(y) - 1, 1)),
-    "min": np.min,
-    "max": np.max,
-    "median": np.median,
-}
+from course.models.new_rows import Rows, rows_for
+from course.models.prediction import given_theta, require_distribution
+from course.models.statistics import Statistics
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PredictiveCheck:
-    observed: pd.Series  # T(y), by statistic
-    replicates: pd.DataFrame  # T(replicate): a row for each replicate, a column for each statistic
+    # T(y) and T(replicate), with a row for each draw and a column for each statistic. T(y) differs
+    # from draw to draw only where y is censored: each draw fills in its unseen values anew.
+    realised: pd.DataFrame
+    replicates: pd.DataFrame
+
+    @property
+    def observed(self) -> pd.Series:
+        """T(y), by statistic."""
+        return self.realised.median()
 
     @property
     def p_value(self) -> pd.Series:
         """P(T(replicate) ≥ T(y)). Near 0 or 1, the model misses that feature of the data."""
         # Counts often tie, and rounding must not decide those ties.
-        tied = np.isclose(self.replicates, self.observed, rtol=1e-13, atol=0)
-        return ((self.replicates >= self.observed) | tied).mean()
+        tied = np.isclose(self.replicates, self.realised, rtol=1e-13, atol=0)
+        return ((self.replicates >= self.realised) | tied).mean()
 
     def summary(self) -> pd.DataFrame:
         """Each observed value, the replicates' mean and 95% interval, and the p-value."""
@@ -56,38 +52,42 @@ class PredictiveCheck:
         return self.summary()._repr_html_()
 
 
+def replicate(
+    model: Model, thetas: np.ndarray, rows: Rows, rng: Random
+) -> tuple[np.ndarray, np.ndarray]:
+    """The data, and a replicate for each θ, as (draw, row). Exact data come as a single draw."""
+    require_distribution(model, "replicate to check it with")
+    family, outcome = model.family, model.outcome
+    if outcome.selected is not None:
+        outcome = outcome.rows(outcome.selected)
+    given = given_theta(model, thetas, rows)
+    with np.errstate(all="ignore"):
+        made_up = (
+            family.replicate(rng, given, outcome)
+            if family.replicate
+            else family.simulate(rng, given)
+        )
+        return family.complete(rng, given, outcome) if family.complete else outcome.y[None], made_up
+
+
 def predictive_check(
-    model: Model, thetas: np.ndarray, statistic: Statistics, rng: np.random.Generator
+    model: Model, thetas: np.ndarray, statistic: Statistics | None, rng: Random
 ) -> PredictiveCheck:
-    functions = _by_name(statistic)
+    require_distribution(model, "replicate to check it with")
+    measures, rows = statistics.by_name(statistic, model), rows_for(model, None)
 
-    def measure(y: np.ndarray) -> list[float]:
-        # Each function gets a copy, since it may sort or change what it is given.
-        return [
-            errors.number(f"The statistic {name!r}", function(y.astype(float)))
-            for name, function in functions.items()
-        ]
+    def measure(batch: slice, rng: Random) -> Iterator[np.ndarray]:
+        real, made_up = replicate(model, thetas[batch], rows, rng)
+        for data_sets in real, made_up:
+            found = np.column_stack([function(data_sets) for function in measures.values()])
+            yield np.broadcast_to(found, (len(made_up), len(measures)))
 
-    observed = pd.Series(measure(model.outcome.y), index=list(functions))
-    rows = rows_for(model, None)
-    replicates = [
-        measure(y)
-        for batch in batches.slices(len(thetas), len(rows.X))
-        for y in model.family.simulate(rng, *given_theta(model, thetas[batch], rows))
-    ]
-    return PredictiveCheck(observed, pd.DataFrame(replicates, columns=observed.index))
-
-
-def _by_name(given: Any) -> dict[str, Callable[[np.ndarray], Any]]:
-    if not isinstance(given, Mapping):
-        listed = given if isinstance(given, list | tuple) else [given]
-        given = {}
-        for number, entry in enumerate(listed, 1):
-            name = getattr(entry, "__name__", str(entry))
-            given[f"T{number}" if name == "<lambda>" or name in given else name] = entry
-    if not given:
-        raise errors.InputError('Give at least one statistic, such as "mean" or a function of y.')
-    return {
-        name: entry if callable(entry) else NAMED[errors.one_of("statistic", entry, NAMED)]
-        for name, entry in given.items()
-    }
+    slices = list(batches.slices(len(thetas), len(model.table) * len(model.outcome.names)))
+    # A user's own function may not be safe on threads.
+    found = batches.on_threads(
+        lambda batch, rng: list(measure(batch, rng)), slices, rng, alone=statistic is not None
+    )
+    realised, replicates = (
+        pd.DataFrame(np.vstack(part), columns=list(measures)) for part in zip(*found, strict=True)
+    )
+    return PredictiveCheck(realised, replicates)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from course.models.criteria import Criteria, Criterion
     from course.models.evidence import Estimate
     from course.models.noted import NotedTable
-    from course.models.replication import PredictiveCheck, Statistics
+    from course.models.replication import PredictiveCheck
+    from course.models.statistics import Statistics
 
 STREAM = 2  # keeps predictions' random numbers apart from others that come from the fit's seed
 
@@ -76,7 +77,8 @@ class Fit(Chains):
     ) -> "NotedTable":
         """The mean, sd and equal-tailed interval for each row of `new_data`, or each fitted row.
 
-        `kind` is "outcome" for a new observation, or "mean" for its expected value.
+        `kind` is "outcome" for a new observation, or "mean" for its expected value. For categories,
+        "outcome" gives the probability of each, and "mean" the uncertainty of those probabilities.
         """
         from course.models import prediction
 
@@ -97,18 +99,38 @@ class Fit(Chains):
 
     def predictive_check(
         self,
-        statistic: "Statistics" = ("mean", "sd", "min", "max"),
+        statistic: "Statistics | None" = None,
         draws: int | None = batches.ENOUGH_DRAWS,
         seed: int | None = None,
     ) -> "PredictiveCheck":
         """Set a statistic of the outcome beside its values in at most `draws` replicated data sets.
 
-        `statistic` is a name (as above, or "median"), a function of y, or a list or dict of them.
+        `statistic` is a name, a function of y, or a list or dict of them. The names are "mean", "sd",
+        "min", "max", "median", "q25", "q75", "zeros", "shares" of categories, and "correlation" of
+        several outcomes. By default it is a few that suit the family.
         """
         from course.models import replication
 
         thetas = batches.spaced(self.draws, draws)
         return replication.predictive_check(self.model, thetas, statistic, self._rng(seed))
+
+    def replicates(
+        self, draws: int = 200, seed: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The outcome, and data sets that the model makes up in its place, as (draw, row).
+
+        Categories are given by position. A censored outcome is filled in by one draw.
+        """
+        from course.models import new_rows, replication
+
+        thetas, rows = batches.spaced(self.draws, draws), new_rows.rows_for(self.model, None)
+        machine.check_memory(
+            f"{len(thetas):,} replicates of {rows.count:,} rows",
+            numbers=4 * len(thetas) * rows.count * self.model.family.slots,
+            remedy="Ask for fewer with draws=.",
+        )
+        real, made_up = replication.replicate(self.model, thetas, rows, self._rng(seed))
+        return real[-1].copy(), made_up
 
     def save(self, path: "Location") -> None:
         """Write the whole fit, with the data that it used, to a file for `course.load`."""
@@ -118,16 +140,17 @@ class Fit(Chains):
 
     def to_arviz(self, log_likelihood: Any = False, **groups: dict[str, Any]) -> Any:
         """The draws and the outcome. `log_likelihood=True` adds what `arviz.loo` needs."""
-        outcome = self.model.equation.name
+        names, y = self.model.outcome.names, self.model.outcome.y
+        outcome = "_".join(names)
         if log_likelihood is True:
             log_likelihood = {outcome: self._row_log_likelihood()}
         if log_likelihood:
             groups["log_likelihood"] = log_likelihood
-        observed = {"observed_data": {outcome: self.model.outcome.y.copy()}}
+        observed = {"observed_data": {outcome: y[self.model.outcome.seen]}}
         return super().to_arviz(**(observed | groups))
 
     def _row_log_likelihood(self) -> np.ndarray:
-        thetas, rows = batches.pooled(self.draws), len(self.model.table)
+        thetas, rows = batches.pooled(self.draws), len(self.model.units)
         machine.check_memory(
             f"The log likelihood of {rows:,} rows at {len(thetas):,} draws",
             numbers=2 * len(thetas) * rows,

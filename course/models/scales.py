@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course import priors
-from course.models.family import Family, Outcome, Rough
+from course.models.family import Predictor, Rough
 from course.models.formula import INTERCEPT, Equation
-
-# A default prior's sd, in units of "this column alone moves the outcome by its whole spread".
-VAGUENESS = 10.0
+from course.models.outcome import Outcome
 
 # A large change in a log or a logit: it multiplies the mean or the odds by 20.
 LINK_SPREAD = 3.0
@@ -55,24 +52,23 @@ class Geometry(NamedTuple):
         return beta
 
 
-def rough_fit(family: Family, outcome: Outcome, equation: Equation, geometry: Geometry) -> Rough:
-    X, z = equation.X, family.linked(outcome) - equation.offset
+def rough_fit(
+    predictor: Predictor, outcome: Outcome, equation: Equation, geometry: Geometry
+) -> Rough:
+    X, z = equation.X, predictor.linked(outcome) - equation.offset
     beta = geometry.least_squares(X, z)
     residuals = z - X @ beta
     variance = residuals @ residuals / max(len(z) - geometry.known.sum(), 1)
-    if family.heavy_tailed and variance > 0:
-        beta, variance = _resist_outliers(X, z, beta, variance)
-    if not family.in_units:
-        return Rough(beta, variance, z.mean(), spread=LINK_SPREAD)
+    if not predictor.in_units:
+        return Rough(beta, variance, z.mean(), spread=LINK_SPREAD * predictor.unit)
     centre = z.mean() if INTERCEPT in equation.terms else 0.0
     spread = np.sqrt(np.mean((z - centre) ** 2))
     return Rough(beta, variance, centre, spread or abs(centre) or 1.0)
 
 
-def _resist_outliers(
-    X: np.ndarray, z: np.ndarray, beta: np.ndarray, variance: float
-) -> tuple[np.ndarray, float]:
+def resisting_outliers(rough: Rough, equation: Equation, y: np.ndarray) -> Rough:
     """Reweight the rows as a t with 4 degrees of freedom would, until the variance settles."""
+    X, z, beta, variance = equation.X, y - equation.offset, rough.coefficients, rough.variance
     for _ in range(50):
         root_weights = np.sqrt(5 / (4 + (z - X @ beta) ** 2 / variance))
         weighted = X * root_weights[:, None]
@@ -80,27 +76,7 @@ def _resist_outliers(
         variance, before = np.mean((root_weights * (z - X @ beta)) ** 2), variance
         if variance > 0.9 * before:
             break
-    return beta, variance
-
-
-def default_priors(equation: Equation, geometry: Geometry, rough: Rough) -> list[priors.Prior]:
-    """A normal for each coefficient, far wider than any effect that its column could have.
-
-    The unit is what is left of the column once the others are taken out. So neither the columns'
-    units, nor their distance from zero, nor their correlation makes the prior bite.
-    """
-    column_units = np.sqrt(len(equation.X)) * np.linalg.norm(geometry.inverse_root, axis=1)
-    sds = VAGUENESS * rough.spread * column_units
-    defaults: list[priors.Prior] = []
-    for term, sd in zip(equation.terms, sds, strict=True):
-        if term == INTERCEPT:
-            digits = 2 - int(np.floor(np.log10(sd)))
-            defaults.append(priors.Normal(round(rough.centre, digits) + 0.0, sd=round_off(sd)))
-        else:
-            # Without an intercept, the other columns must also carry the predictor's level.
-            level = 1.0 if INTERCEPT in equation.terms else np.hypot(1, rough.centre / rough.spread)
-            defaults.append(priors.Normal(0, sd=round_off(sd * level)))
-    return defaults
+    return rough._replace(coefficients=beta, variance=variance)
 
 
 def round_off(value: float) -> float:

@@ -8,6 +8,8 @@ import numpy as np
 from course import errors
 from course.mcmc import mode, starts
 from course.mcmc.frame import Frame, survey
+from course.models import density
+from course.models.covariance import pairs
 from course.models.model import Model
 from course.models.prior_choice import matches
 
@@ -16,27 +18,55 @@ Start = Mapping[Any, float] | Sequence[Mapping[Any, float] | None]
 
 def find_mode(model: Model) -> tuple[np.ndarray, Frame]:
     """The posterior's peak, and a frame there. The search starts from least squares."""
-    rough = model.rough._replace(variance=model.typical_variance)
-    guess = np.append(rough.coefficients, [a.start(rough) for a in model.ancillaries])
-    size = len(rough.coefficients)
+    guess, size = _guess(model), model.coefficients
     factor = np.eye(len(guess)) * np.sqrt(2 / len(model.table))
-    noise = np.sqrt(rough.variance) if model.family.in_units else 2.0
-    if model.family.plain_prior:
-        noise = guess[0]
-    factor[:size, :size] = noise * model.geometry.inverse_root
+    for part in model.parts:
+        noise = np.sqrt(part.rough.variance) if part.predictor.in_units else 2 * part.predictor.unit
+        if part is model.parts[0] and part.predictor.in_units and not model.family.unlinked:
+            noise = np.sqrt(model.typical_variance)
+        if model.family.plain_prior:
+            noise = guess[0]
+        root = part.geometry.inverse_root[: len(part.equation.terms)]
+        if part.judged.terms != part.equation.terms:
+            root = np.linalg.qr(root.T).R.T
+        factor[part.members, part.members] = (noise or part.rough.spread) * root
+    for j, ancillary in enumerate(model.ancillaries, size):
+        factor[j, j] *= ancillary.unit(model.outcome)
 
     target = model.target
     bounded = np.flatnonzero(np.isfinite(target.lower) | np.isfinite(target.upper))
     for j in bounded:
-        sd = np.linalg.norm(factor[j]) * (1.0 if j < size else guess[j])
+        sd = np.linalg.norm(factor[j]) * (1.0 if j < size else abs(guess[j]) or 1.0)
         margin = min(sd, (target.upper[j] - target.lower[j]) / 4)
         if not target.lower[j] < guess[j] < target.upper[j]:
             guess[j] = np.clip(guess[j], target.lower[j] + margin, target.upper[j] - margin)
         if j < size:  # the frame works on the log of the distance to the bound
             factor[j] /= max(min(guess[j] - target.lower[j], target.upper[j] - guess[j]), sd)
+    guess = _where_possible(model, guess)
     starts.check(target, guess[None])
     frame = mode.locate(target, guess, factor)
     return survey(target, frame, 0 * guess).x[0], frame
+
+
+def _guess(model: Model) -> np.ndarray:
+    coefficients = [part.rough.coefficients[: len(part.equation.terms)] for part in model.parts]
+    guess = np.concatenate([*coefficients, [model.start_of(a) for a in model.ancillaries]])
+    for matrix in model.covariances:
+        Sigma = np.cov(density.residuals(model).T, bias=True)
+        Sigma += 1e-6 * np.diag([part.rough.spread**2 for part in model.parts])
+        guess[list(matrix.members)] = [Sigma[pair] for pair in pairs(matrix.size)]
+    return guess
+
+
+def _where_possible(model: Model, guess: np.ndarray) -> np.ndarray:
+    """Under a link such as the identity, least squares can give a row an impossible mean."""
+    main, level = model.parts[0], guess.copy()
+    if not model.family.unlinked:
+        return guess
+    typical = np.median(main.predictor.linked(model.outcome))
+    level[main.members] = main.geometry.least_squares(main.judged.X, typical - main.judged.offset)
+    tries = (level + share * (guess - level) for share in (1, 0.5, 0.2, 0))
+    return next((x for x in tries if model.target.log_density(x) > -np.inf), guess)
 
 
 def given_starts(model: Model, start: Start | None, peak: np.ndarray, chains: int) -> np.ndarray:

@@ -38,8 +38,13 @@ def load(path: archive.Location) -> Fit:
 
 def _terms(model: Model, draws: np.ndarray) -> np.ndarray:
     """What each column adds to each row's linear predictor, at the first chain's last draw."""
-    beta, _ = model.split(draws[0, -1])
-    return np.column_stack([model.equation.X * beta, model.equation.offset])
+    theta, terms = draws[0, -1], []
+    for part in model.parts:
+        terms.append(np.zeros((len(model.table), len(part.equation.terms) + 1)))
+        terms[-1][part.rows] = np.column_stack(
+            [part.equation.X * theta[part.members], part.equation.offset]
+        )
+    return np.hstack(terms)
 
 
 def _check_meaning(fit: Fit, saved: np.ndarray) -> None:

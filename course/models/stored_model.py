@@ -7,6 +7,7 @@ import pandas as pd
 from course import errors, priors
 from course.models.archive import Arrays
 from course.models.model import Model
+from course.models.options import NAMES as OPTIONS
 from course.models.prior_choice import Assigned
 from course.models.stored_labels import read_index, write_index
 
@@ -24,7 +25,7 @@ def write_model(model: Model, arrays: Arrays) -> dict[str, Any]:
     return {
         "formula": model.formula.text,
         "family": model.family.name,
-        "trials": model.trials if isinstance(model.trials, str | None) else int(model.trials),
+        **model.options.given,
         "fixed": model.fixed,
         "names": None if model.names == model.roles else model.names,
         "priors": [_write_prior(entry, model.names) for entry in model.priors],
@@ -46,7 +47,7 @@ def read_model(entry: dict[str, Any], arrays: Arrays) -> Model:
     # Every prior is passed as if chosen, so today's rules for defaults have no say.
     stored = {tuple(prior["parameters"]): prior for prior in entry["priors"]}
     given = {names: PRIORS[p["type"]](**p["arguments"]) for names, p in stored.items()}
-    options = {"trials": entry["trials"], "fixed": entry["fixed"], "names": entry.get("names")}
+    options = {name: entry.get(name) for name in ("fixed", "names", *OPTIONS)}
     model = Model(entry["formula"], table, entry["family"], given, **options)
     model.priors = [
         Assigned(tuple(map(model.names.index, names)), prior, stored[names]["default"])

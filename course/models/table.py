@@ -1,6 +1,6 @@
 """Take from a user's table the columns and rows that a model can use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -39,9 +39,9 @@ def select(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return pd.DataFrame(columns, index=table.index, copy=True)
 
 
-def complete_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows with nothing missing, and only the categories that they use."""
-    missing = table.isna().to_numpy()
+def complete_rows(table: pd.DataFrame, optional: Collection[str] = ()) -> pd.DataFrame:
+    """The rows with nothing missing but the `optional`, and only the categories that they use."""
+    missing = table.isna().to_numpy() & ~table.columns.isin(optional)
     if missing.any(axis=1).all():
         empty = [repr(name) for name in table.columns[missing.all(axis=0)]]
         cause = f": nothing is filled in under {', '.join(empty)}" if empty and len(table) else ""

@@ -18,7 +18,10 @@ LN2_LOW = 4.7493250390316726e-07
 # Adding this rounds to a whole number, and leaves that number in the sum's lowest bits.
 ROUNDER = 1.5 * 2**52
 
-E = tuple(1 / math.factorial(n) for n in range(13))  # the series of e^r
+NEAR_ZERO = 0.3  # within it, e^x − 1 would lose digits
+LOG_ROOT_2PI = math.log(2 * math.pi) / 2
+
+E = tuple(1 / math.factorial(n) for n in range(14))  # the series of e^r
 A = tuple(1 / (2 * n + 1) for n in range(16))  # the series of atanh(s) / s, in powers of s²
 
 
@@ -87,3 +90,40 @@ def scaled_normal_tail(z: float) -> float:
     low = _cubic(u, *T[0:4]), _cubic(u, *T[4:8]), _cubic(u, *T[8:12])
     high = _cubic(u, *T[12:16]), _cubic(u, *T[16:20]), _cubic(u, *T[20:24])
     return t * _cubic(u4, *low, _cubic(u4, *high, 0.0))
+
+
+@inlined
+def exp_remainder(x: float) -> float:
+    """(e^x − 1 − x) / x², which is 1/2 at 0."""
+    low, middle, high = _cubic(x, *E[2:6]), _cubic(x, *E[6:10]), _cubic(x, *E[10:14])
+    series = _cubic(x * x * (x * x), low, middle, high, 0.0)
+    return series if abs(x) < NEAR_ZERO else (exp(x) - 1 - x) / (x * x)
+
+
+@inlined
+def expm1(x: float) -> float:
+    """e^x − 1"""
+    return x + x * x * exp_remainder(x) if abs(x) < NEAR_ZERO else exp(x) - 1
+
+
+@inlined
+def log1m_exp(x: float) -> float:
+    """log(1 − e^x) for x up to 0."""
+    return log(abs(expm1(x)))
+
+
+@inlined
+def softplus(x: float) -> tuple[float, float]:
+    """log(1 + e^x), and its slope, the logistic function of x."""
+    odds = exp(-abs(x))
+    return max(x, 0.0) + log1p_unit(odds), (1.0 if x > 0 else odds) / (1 + odds)
+
+
+@inlined
+def log_normal_cdf(z: float) -> tuple[float, float]:
+    """log Φ(z), and its slope φ(z) / Φ(z)."""
+    tail, bell = scaled_normal_tail(abs(z)), exp(-z * z / 2)
+    # Below zero, Φ and φ share the factor `bell`, which would underflow, so both go without it.
+    cdf = tail if z < 0 else 1 - tail * bell
+    pdf = (1.0 if z < 0 else bell) / math.sqrt(2 * math.pi)
+    return log(cdf) - (z * z / 2 if z < 0 else 0.0), pdf / cdf

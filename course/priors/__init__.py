@@ -6,7 +6,7 @@ each mean something else by a bare second number.
 
 from course.priors.base import JointPrior, Prior, ScalarPrior
 from course.priors.bounded import Beta, Uniform
-from course.priors.joint import MultivariateNormal, ZellnerG
+from course.priors.joint import InverseWishart, MultivariateNormal, ZellnerG
 from course.priors.positive import (
     ChiSquared,
     Exponential,
@@ -26,6 +26,7 @@ __all__ = [
     "Flat",
     "Gamma",
     "InverseGamma",
+    "InverseWishart",
     "Jeffreys",
     "JointPrior",
     "Laplace",

@@ -1,4 +1,4 @@
-"""Normal priors for several coefficients together."""
+"""Priors for several parameters together."""
 
 from typing import Any
 
@@ -8,29 +8,20 @@ from numpy.typing import ArrayLike
 from course import errors
 from course.priors.base import JointPrior, refuse_unnamed
 
+Matrix = tuple[tuple[float, ...], ...]
+
 
 class MultivariateNormal(JointPrior):
     """Normal, with the covariance matrix `cov`. One number as `mean` serves every parameter."""
 
     positional = ("mean",)
     mean: float | tuple[float, ...]
-    cov: tuple[tuple[float, ...], ...]
+    cov: Matrix
 
     def __init__(self, mean: ArrayLike = 0, *unnamed: Any, cov: ArrayLike | None = None) -> None:
         refuse_unnamed("MultivariateNormal", unnamed, "cov")
-        matrix = errors.floats("cov", cov)
-        if matrix.ndim != 2 or matrix.shape != matrix.T.shape:
-            raise errors.InputError(f"cov must be a square matrix, but has shape {matrix.shape}.")
-        try:
-            np.linalg.cholesky(matrix)
-        except np.linalg.LinAlgError:
-            raise errors.InputError(
-                "cov must be positive definite: variances above 0, and no perfect correlation."
-            ) from None
-        sds = np.sqrt(np.diag(matrix))
-        if np.abs((matrix - matrix.T) / np.outer(sds, sds)).max() > 1e-8:
-            raise errors.InputError("cov must be symmetric: cov[i][j] must equal cov[j][i].")
-        self._keep(mean=_as_mean(mean), cov=tuple(map(tuple, matrix.tolist())))
+        matrix = _as_covariance("cov", cov)
+        self._keep(mean=_as_mean(mean), cov=matrix)
         if np.size(self.mean) not in (1, len(matrix)):
             raise errors.InputError(
                 f"mean has {np.size(self.mean)} values, but cov has {len(matrix)} rows."
@@ -50,6 +41,43 @@ class ZellnerG(JointPrior):
 
     def __init__(self, g: float, *, mean: ArrayLike = 0) -> None:
         self._keep(g=errors.positive("g", g), mean=_as_mean(mean))
+
+
+class InverseWishart(JointPrior):
+    """For a d × d covariance matrix. Its mean is scale / (df − d − 1), if df is above d + 1."""
+
+    positional = ("df",)
+    df: float
+    scale: Matrix
+
+    def __init__(self, df: float, *unnamed: Any, scale: ArrayLike | None = None) -> None:
+        refuse_unnamed("InverseWishart", unnamed, "scale")
+        self._keep(df=errors.positive("df", df), scale=_as_covariance("scale", scale))
+        if self.df <= len(self.scale) - 1:
+            raise errors.InputError(
+                f"df must be above {len(self.scale) - 1} for a matrix of this size, but it is {df}."
+            )
+
+    def log_density(self, Sigma: np.ndarray) -> float:
+        from scipy import stats  # slow to import, and sampling does not need it
+
+        return float(stats.invwishart.logpdf(Sigma, self.df, np.array(self.scale)))
+
+
+def _as_covariance(name: str, value: ArrayLike | None) -> Matrix:
+    matrix = errors.floats(name, value)
+    if matrix.ndim != 2 or matrix.shape != matrix.T.shape:
+        raise errors.InputError(f"{name} must be a square matrix, but has shape {matrix.shape}.")
+    try:
+        np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise errors.InputError(
+            f"{name} must be positive definite: variances above 0, and no perfect correlation."
+        ) from None
+    sds = np.sqrt(np.diag(matrix))
+    if np.abs((matrix - matrix.T) / np.outer(sds, sds)).max() > 1e-8:
+        raise errors.InputError(f"{name} must be symmetric: {name}[i][j] must equal {name}[j][i].")
+    return tuple(map(tuple, matrix.tolist()))
 
 
 def _as_mean(mean: ArrayLike) -> float | tuple[float, ...]:

@@ -119,7 +119,7 @@ class Pareto(ShapeAndScale):
 
 
 class Jeffreys(Positive):
-    """π(σ²) = 1 / σ², for a variance. It is improper."""
+    """π(σ²) = 1 / σ², for a variance; or |Σ|^(−(d + 1) / 2) for a matrix. It is improper."""
 
     is_proper = False
 

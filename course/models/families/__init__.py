@@ -13,6 +13,13 @@ ALIASES = {
     "student": "student_t",
     "logistic": "logit",
     "bernoulli": "logit",
+    "ologit": "ordered_logit",
+    "oprobit": "ordered_probit",
+    "mlogit": "multinomial_logit",
+    "mprobit": "multinomial_probit",
+    "clogit": "conditional_logit",
+    "nbreg": "negative_binomial",
+    "generalized_gamma": "generalised_gamma",
 }
 
 

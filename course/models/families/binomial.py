@@ -4,16 +4,18 @@ import numpy as np
 from scipy import special
 
 from course.mcmc.native import Native, Pointer
-from course.models.chunk import ETA, LOG_P, SLOPE, TRIALS, WIDTH, Y, as_sheet
-from course.models.family import Family, Outcome
+from course.models.chunk import ETA, LOG_P, SLOPE, TRIALS, WIDTH, Score, Y, as_lines
+from course.models.family import Family, Given, Random
+from course.models.outcome import Outcome
+from course.models.parts import links, ranges
 from course.models.vector_math import exp, log1p_unit
 
 
 @Native
-def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
-    sheet = as_sheet(cells, size)
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        y, n, eta = sheet[Y, i], sheet[TRIALS, i], sheet[ETA, i]
+        y, n, eta = observed[Y, i], observed[TRIALS, i], sheet[ETA, i]
         # Work with the rarer of the two results, whose odds cannot overflow.
         odds = exp(-abs(eta))
         rare = n - y if eta > 0 else y
@@ -24,25 +26,32 @@ def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Poi
 
 
 def _log_choose(outcome: Outcome) -> np.ndarray:
-    y, n = outcome
+    y, n = outcome.y, outcome.trials
     return -np.log1p(n) - special.betaln(y + 1, n - y + 1)
 
 
 def _allows(outcome: Outcome) -> np.ndarray:
-    y, n = outcome
+    y, n = outcome.y, outcome.trials
     return (y >= 0) & (y <= n) & (y == np.floor(y))
+
+
+def _simulate(rng: Random, given: Given) -> np.ndarray:
+    return rng.binomial(given["trials"].astype(np.int64), special.expit(given["eta"]))
 
 
 FAMILY = Family(
     name="binomial",
-    statement="{y} ~ Binomial(trials, 1 / (1 + exp(-xb)))",
-    score=score,
-    mean=lambda eta, trials: trials * special.expit(eta),
-    simulate=lambda rng, eta, trials: rng.binomial(trials.astype(np.int64), special.expit(eta)),
+    statement="{y} ~ Binomial(trials, {mean})",
+    score=Score(_score),
+    mean=lambda given: given["trials"] * special.expit(given["eta"]),
+    simulate=_simulate,
     linked=lambda outcome: special.logit((outcome.y + 0.5) / (outcome.trials + 1)),
     allows=_allows,
     support="whole numbers from 0 to the number of trials",
     constant=_log_choose,
     pull=lambda outcome: 1.0 * (outcome.y == outcome.trials) - (outcome.y == 0),
-    has_trials=True,
+    others=(ranges.UNIT_SIGMA,),
+    takes=("trials",),
+    links=links.FOR_A_PROBABILITY,
+    is_discrete=True,
 )

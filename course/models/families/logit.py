@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from course.models.families import binomial
+from course.models.family import zeros
 
 FAMILY = replace(
     binomial.FAMILY,
     name="logit",
     statement="{y} ~ Bernoulli(1 / (1 + exp(-xb)))",
     support="0 and 1",
-    constant=lambda outcome: np.zeros(len(outcome.y)),
-    has_trials=False,
+    constant=zeros,
+    takes=(),
+    links={},
 )

@@ -1,46 +1,68 @@
 """y ~ N(η, σ²)."""
 
-import math
+import numpy as np
+from scipy import special
 
 from course import priors
-from course.mcmc.jit import inlined
 from course.mcmc.native import Native, Pointer
-from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Y, as_sheet
-from course.models.family import Ancillary, Family
+from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Score, Y, as_lines
+from course.models.family import Ancillary, Family, Given
+from course.models.parts import curves, links, ranges
+from course.models.parts.ranges import LOG_SIGMA
 from course.models.scales import round_off
+from course.models.vector_math import LOG_ROOT_2PI, exp
 
 SIGMA2 = Ancillary(
     "sigma2",
-    start=lambda rough: rough.variance,
+    start=lambda rough, outcome: rough.variance,
     # Worth a fiftieth of one observation, whatever the outcome's units.
     default_prior=lambda rough: priors.InverseGamma(0.01, scale=round_off(0.01 * rough.variance)),
+    power=1 / 2,
 )
 
 
-@inlined
-def log_density(squares: float, count: float, sigma2: float) -> tuple[float, float]:
-    """For `count` rows whose squared residuals add up to `squares`; and its slope in σ²."""
-    log_p = -(count * math.log(2 * math.pi * sigma2) + squares / sigma2) / 2
-    return log_p, (squares / sigma2 - count) / (2 * sigma2)
-
-
 @Native
-def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
-    sheet, sigma2 = as_sheet(cells, size), ancillaries[0]
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        residual = sheet[Y, i] - sheet[ETA, i]
-        sheet[LOG_P, i], sheet[SLOPE + NEXT, i] = log_density(residual**2, 1.0, sigma2)
-        sheet[SLOPE, i] = residual / sigma2
+        precision = exp(-sheet[LOG_SIGMA, i])
+        z = (observed[Y, i] - sheet[ETA, i]) * precision
+        sheet[LOG_P, i] = -z * z / 2 - sheet[LOG_SIGMA, i] - LOG_ROOT_2PI
+        sheet[SLOPE, i], sheet[LOG_SIGMA + 1, i] = z * precision, z * z - 1
     return 0.0
 
 
+def _to_y(z: np.ndarray, given: Given) -> np.ndarray:
+    return given["eta"] + given["sigma2"] ** 0.5 * z
+
+
+def _to_z(y: np.ndarray, given: Given) -> np.ndarray:
+    return (y - given["eta"]) / given["sigma2"] ** 0.5
+
+
+def _mean_between(given: Given, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """E z = (φ(a) − φ(b)) / (Φ(b) − Φ(a)), mirrored to the left where Φ keeps its digits."""
+    a, b = _to_z(lower, given), _to_z(upper, given)
+    side = np.where(a > 0, -1, 1)
+    a, b = np.minimum(side * a, side * b), np.maximum(side * a, side * b)
+    log_mass = special.log_ndtr(b) + np.log(-np.expm1(special.log_ndtr(a) - special.log_ndtr(b)))
+    at_a, at_b = (np.exp(-(z**2) / 2 - LOG_ROOT_2PI - log_mass) for z in (a, b))
+    return _to_y(side * (at_a - at_b), given)
+
+
+LATENT = ranges.Latent(curves.NORMAL, _to_y, _to_z, _mean_between)
+
 FAMILY = Family(
     name="normal",
-    statement="{y} ~ Normal(xb, var=sigma2)",
-    score=score,
-    mean=lambda eta, trials, sigma2: eta,
-    simulate=lambda rng, eta, trials, sigma2: rng.normal(eta, sigma2**0.5),
+    statement="{y} ~ Normal({mean}, var=sigma2)",
+    score=Score(_score),
+    mean=lambda given: given["eta"],
+    simulate=LATENT.simulate,
     linked=lambda outcome: outcome.y,
-    ancillaries=(SIGMA2,),
+    pull=ranges.open_end,
+    others=(SIGMA2,),
+    takes=("interval", "censored", "truncated", "selection"),
+    links=links.FOR_ANY_MEAN,
     in_units=True,
+    latent=LATENT,
 )

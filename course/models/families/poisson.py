@@ -1,39 +1,53 @@
 """y is a count with mean exp(η)."""
 
+from typing import Any
+
 import numpy as np
 from scipy import special
 
 from course.mcmc.native import Native, Pointer
-from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Y, as_sheet
-from course.models.family import Family
+from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Score, Y, as_lines
+from course.models.family import Family, Given, Random
+from course.models.parts import links
 from course.models.vector_math import exp
 
 
 @Native
-def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
-    sheet = as_sheet(cells, size)
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        y, eta = sheet[Y, i], sheet[ETA, i]
+        y, eta = observed[Y, i], sheet[ETA, i]
         mean = exp(eta)
         sheet[LOG_P, i] = y * eta - mean
         sheet[SLOPE, i] = y - mean
     return 0.0
 
 
-def _simulate(rng: np.random.Generator, eta: np.ndarray, trials: np.ndarray) -> np.ndarray:
+def draw(rng: Random, mean: np.ndarray) -> np.ndarray:
     # NumPy's counts end near e^43, which only a wild extrapolation reaches.
-    return rng.poisson(np.exp(np.minimum(eta, 43)))
+    return rng.poisson(np.minimum(mean, np.exp(43)))
+
+
+def _law(given: Given, sized: bool = False) -> Any:
+    from scipy import stats
+
+    return stats.poisson(np.exp(given["eta"]))
 
 
 FAMILY = Family(
     name="poisson",
-    statement="{y} ~ Poisson(exp(xb))",
-    score=score,
-    mean=lambda eta, trials: np.exp(eta),
-    simulate=_simulate,
+    statement="{y} ~ Poisson({mean})",
+    score=Score(_score),
+    mean=lambda given: np.exp(given["eta"]),
+    simulate=lambda rng, given: draw(rng, np.exp(given["eta"])),
     linked=lambda outcome: np.log(outcome.y + 0.5),
     allows=lambda outcome: (outcome.y >= 0) & (outcome.y == np.floor(outcome.y)),
     support="counts: 0, 1, 2 and so on",
     constant=lambda outcome: -special.gammaln(outcome.y + 1),
     pull=lambda outcome: -1.0 * (outcome.y == 0),
+    takes=("truncated", "zero_inflation", "participation", "inflation_link"),
+    links=links.FOR_A_POSITIVE_MEAN,
+    is_discrete=True,
+    count_law=_law,
+    statistics=("mean", "sd", "min", "max", "zeros"),
 )

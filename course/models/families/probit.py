@@ -1,43 +1,42 @@
 """y is 1 with probability Φ(η), where Φ is the standard normal distribution function."""
 
-import math
 from dataclasses import replace
 
+import numpy as np
 from scipy import special
 
-from course.mcmc.jit import inlined
 from course.mcmc.native import Native, Pointer
-from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Y, as_sheet
+from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Score, Y, as_lines
 from course.models.families import logit
-from course.models.vector_math import exp, log, scaled_normal_tail
-
-
-@inlined
-def log_normal_cdf(z: float) -> tuple[float, float]:
-    """log Φ(z), and its slope φ(z) / Φ(z)."""
-    tail, bell = scaled_normal_tail(abs(z)), exp(-z * z / 2)
-    # Below zero, Φ and φ share the factor `bell`, which would underflow, so both go without it.
-    cdf = tail if z < 0 else 1 - tail * bell
-    pdf = (1.0 if z < 0 else bell) / math.sqrt(2 * math.pi)
-    return log(cdf) - (z * z / 2 if z < 0 else 0.0), pdf / cdf
+from course.models.parts import curves, ranges
+from course.models.vector_math import log_normal_cdf
 
 
 @Native
-def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
-    sheet = as_sheet(cells, size)
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        sign = 2 * sheet[Y, i] - 1
+        sign = 2 * observed[Y, i] - 1
         sheet[LOG_P, i], slope = log_normal_cdf(sign * sheet[ETA, i])
         sheet[SLOPE, i] = sign * slope
     return 0.0
 
 
+# y is 1 where a normal latent value is above 0.
+LATENT = ranges.Latent(
+    curves.NORMAL,
+    to_y=lambda z, given: (given["eta"] + z > 0).astype(int),
+    lines=lambda y, _: [np.where(y == 1, 0, -np.inf), np.where(y == 1, np.inf, 0)],
+)
+
 FAMILY = replace(
     logit.FAMILY,
     name="probit",
     statement="{y} ~ Bernoulli(Phi(xb))",
-    score=score,
-    mean=lambda eta, trials: special.ndtr(eta),
-    simulate=lambda rng, eta, trials: rng.binomial(1, special.ndtr(eta)),
+    score=Score(_score),
+    mean=lambda given: special.ndtr(given["eta"]),
+    simulate=lambda rng, given: rng.binomial(1, special.ndtr(given["eta"])),
     linked=lambda outcome: special.ndtri((outcome.y + 0.5) / 2),
+    takes=("selection",),
+    latent=LATENT,
 )

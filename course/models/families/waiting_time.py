@@ -4,16 +4,16 @@ import math
 
 from course import priors
 from course.mcmc.native import Native, Pointer
-from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Y, as_sheet
+from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Score, Y, as_lines
 from course.models.family import Family
 from course.models.scales import round_off
 
 
 @Native
-def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
-    sheet = as_sheet(cells, size)
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        y, theta = sheet[Y, i], sheet[ETA, 0]
+        y, theta = observed[Y, i], sheet[ETA, 0]
         sheet[LOG_P, i] = -math.log(theta) - y / theta
         sheet[SLOPE, i] = (y / theta - 1) / theta
     return 0.0
@@ -22,9 +22,9 @@ def score(ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Poi
 FAMILY = Family(
     name="waiting_time",
     statement="{y} ~ Exponential(scale={theta})",
-    score=score,
-    mean=lambda theta, trials: theta,
-    simulate=lambda rng, theta, trials: rng.exponential(theta),
+    score=Score(_score),
+    mean=lambda given: given["eta"],
+    simulate=lambda rng, given: rng.exponential(given["eta"]),
     linked=lambda outcome: outcome.y,
     allows=lambda outcome: outcome.y > 0,
     support="numbers above 0",

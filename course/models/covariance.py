@@ -1,0 +1,84 @@
+"""A covariance matrix Σ among the parameters. θ lists its lower triangle, column by column."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from course.mcmc.bundle import Bundle, integers, matrix, vector
+from course.mcmc.jit import inlined
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.family import Ancillary
+from course.models.small_matrices import element, invert_covariance
+from course.priors import InverseWishart, Jeffreys, Prior
+
+
+class Element(Ancillary):
+    """Of a family's Σ."""
+
+
+def pairs(size: int) -> list[tuple[int, int]]:
+    return [(i, j) for j in range(size) for i in range(j, size)]
+
+
+@dataclass(frozen=True)
+class Covariance:
+    first: int  # its first element's position in θ
+    size: int
+
+    @property
+    def members(self) -> tuple[int, ...]:
+        return tuple(range(self.first, self.first + len(pairs(self.size))))
+
+    def of(self, theta: np.ndarray) -> np.ndarray:
+        """Σ, on the last two axes, for θ along the last one."""
+        rows, columns = np.transpose(pairs(self.size))
+        Sigma = np.empty((*theta.shape[:-1], self.size, self.size))
+        Sigma[..., rows, columns] = Sigma[..., columns, rows] = theta[..., self.members]
+        return Sigma
+
+    def accepts(self, prior: Prior) -> bool:
+        is_wishart = isinstance(prior, InverseWishart) and len(prior.scale) == self.size
+        return is_wishart or isinstance(prior, Jeffreys)
+
+    def wishart_form(self, prior: Prior) -> tuple[float, np.ndarray]:
+        """The df and scale S of the prior |Σ|^(−(df + size + 1) / 2) exp(−tr(S Σ⁻¹) / 2)."""
+        if isinstance(prior, Jeffreys):
+            return 0.0, np.zeros((self.size, self.size))
+        assert isinstance(prior, InverseWishart)
+        return prior.df, np.array(prior.scale)
+
+    def prior_term(self, prior: Prior) -> tuple[Native, Bundle]:
+        df, scale = self.wishart_form(prior)
+        return _log_prior, Bundle([self.first, self.size], [df + self.size + 1.0], scale)
+
+
+@inlined
+def add_wishart_form(
+    theta: np.ndarray, first: int, size: int, count: float, S: np.ndarray, gradient: np.ndarray
+) -> float:
+    """−(count log |Σ| + tr(S Σ⁻¹)) / 2. Its slopes are added to `gradient`, unless that is empty."""
+    Omega, product = chunk.spare(size), chunk.spare(size)
+    total = count * invert_covariance(theta[first:], size, Omega)
+    for i in range(size):
+        for j in range(size):
+            product[i, j] = 0.0
+            for k in range(size):
+                product[i, j] += Omega[i, k] * S[k, j]
+        total += product[i, i]
+    for j in range(size if gradient.size else 0):
+        for i in range(j, size):
+            slope = -count * Omega[i, j]
+            for k in range(size):
+                slope += product[i, k] * Omega[k, j]
+            gradient[first + element(i, j, size)] += slope / 2 if i == j else slope
+    return -total / 2
+
+
+@Native
+def _log_prior(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
+    theta, gradient, place = numba.carray(x, size), numba.carray(out, out_size), integers(data, 0)
+    return add_wishart_form(
+        theta, place[0], place[1], vector(data, 1)[0], matrix(data, 2), gradient
+    )

@@ -1,0 +1,105 @@
+"""Assemble a model's compiled likelihood and posterior, with the Gibbs moves that it allows."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from course.mcmc.bundle import Bundle
+from course.mcmc.native import Native
+from course.mcmc.target import Target
+from course.models import charts, gibbs, multivariate_gibbs, normal_shortcut, posterior
+from course.models.equations import Part
+from course.models.families import normal
+from course.models.likelihood import Likelihood, Linear, Scalar
+from course.models.normal_shortcut import Squares
+from course.models.strata import StratifiedLikelihood
+
+if TYPE_CHECKING:
+    from course.models.model import Model
+
+
+def likelihood_of(model: "Model") -> Likelihood:
+    family, outcome = model.family, model.outcome
+    position = {a.name: j for j, a in enumerate(model.ancillaries, model.coefficients)}
+    scalars = [
+        Scalar(
+            1 + family.others.index(a),
+            position.get(a.name, -1),
+            a.link,
+            a.power,
+            model.fixed.get(a.name, 1.0),
+        )
+        for a in model.scalars
+    ]
+    arguments = family.score, family.observed(outcome), [_linear(p) for p in model.parts], scalars
+    if outcome.strata is not None:
+        return StratifiedLikelihood(*arguments, outcome.strata)
+    return Likelihood(*arguments)
+
+
+def _linear(part: Part) -> Linear:
+    X, offset = part.equation.X, part.equation.offset
+    if part.predictor.power != 1:
+        X, offset = part.predictor.power * X, part.predictor.power * offset
+    if not part.rows.all():  # the other rows borrow real predictors, which their score ignores
+        nearest = np.maximum(np.cumsum(part.rows) - 1, 0)
+        X, offset = X[nearest], offset[nearest]
+    return Linear(part.slot, X, offset)
+
+
+def is_plain_normal(model: "Model") -> bool:
+    return model.family is normal.FAMILY and len(model.parts) == 1
+
+
+def quickest_likelihood(model: "Model") -> tuple[Native, Bundle]:
+    if is_plain_normal(model):
+        data = _squares(model).bundle(model.fixed.get("sigma2", np.nan))
+        return normal_shortcut.log_likelihood, data
+    return model.likelihood.function, model.likelihood.data
+
+
+def residuals(model: "Model") -> np.ndarray:
+    """Of least squares, as (row, equation)."""
+    return np.column_stack(
+        [
+            part.predictor.linked(model.outcome) - part.equation.at(part.rough.coefficients)
+            for part in model.parts
+        ]
+    )
+
+
+def _squares(model: "Model") -> Squares:
+    beta, (left,) = model.rough.coefficients, residuals(model).T
+    return Squares(model.geometry.root, beta, 0 * beta, left @ left, len(left))
+
+
+def posterior_of(model: "Model") -> Target:
+    table = model.prior_table
+    terms = [quickest_likelihood(model)]
+    terms += [matrix.prior_term(prior) for matrix, prior in table.matrices]
+    variance_at = model.roles.index("sigma2") if "sigma2" in model.roles else -1
+    data = posterior.bundle(terms, table, variance_at, model.fixed.get("sigma2", np.nan))
+    target = Target(
+        posterior.log_posterior, tuple(model.names), table.lower, table.upper, True, data
+    )
+    for matrix in model.covariances:
+        target = charts.positive_definite(target, matrix)
+    if model.cuts:
+        target = charts.in_order(target, model.cuts)
+    return _with_gibbs(target, model)
+
+
+def _with_gibbs(target: Target, model: "Model") -> Target:
+    table, size = model.prior_table, model.coefficients
+    blocks = tuple(range(size)), tuple(range(size, len(model.names))) or (size,)
+    if is_plain_normal(model):
+        single = gibbs.Conditionals(_squares(model), table, model.typical_variance)
+        return replace(target, conditional=single, gibbs_blocks=blocks)
+    if model.family.name == "multivariate_normal":
+        ((matrix, prior),) = table.matrices
+        several = multivariate_gibbs.Conditionals(
+            model.parts, residuals(model), table, matrix, matrix.wishart_form(prior)
+        )
+        return replace(target, conditional=several, gibbs_blocks=blocks)
+    return target

@@ -1,0 +1,152 @@
+"""A model's equations: one for η, and one for each other parameter that has predictors."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from course import errors
+from course.models import scales
+from course.models.family import MILD, Ancillary, Family, Predictor, Rough
+from course.models.formula import Equation, Formula
+from course.models.formula_terms import MOST_COLUMNS
+from course.models.outcome import Outcome
+from course.models.table import complete_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """An equation, with its place in the model."""
+
+    slot: int  # among the family's parameters
+    predictor: Predictor
+    formula: Formula
+    rows: np.ndarray  # which of the model's rows it is for
+    equation: Equation
+    # The same with what cutpoints or strata stand in for, to check that its columns add something.
+    judged: Equation
+    geometry: scales.Geometry  # of `judged`
+    rough: Rough
+    first: int  # its first coefficient's position in θ
+
+    @property
+    def members(self) -> slice:
+        return slice(self.first, self.first + len(self.equation.terms))
+
+    def on(self, table: pd.DataFrame) -> Equation:
+        """The equation for new rows."""
+        equation = self.formula.evaluate_new(table)
+        return equation if self.predictor.has_intercept else equation.without_intercept()
+
+
+def main_part(formula: Formula, table: pd.DataFrame, family: Family, outcome: Outcome) -> Part:
+    predictor = Predictor(
+        "eta",
+        family.equation_name or outcome.names[0],
+        family.linked,
+        family.pull,
+        has_intercept=family.has_intercept,
+        in_units=family.in_units,
+    )
+    part = _part(0, predictor, formula, table, outcome, first=0)
+    if family.heavy_tailed and part.rough.variance > 0:
+        rough = scales.resisting_outliers(part.rough, part.judged, outcome.y)
+        return replace(part, rough=rough)
+    return part
+
+
+def later_parts(
+    main: Part,
+    table: pd.DataFrame,
+    family: Family,
+    outcome: Outcome,
+    submodels: Mapping[str, str],
+    start_of: Callable[[Ancillary], float],
+) -> list[Part]:
+    unused, parts = dict(submodels), [main]
+    for slot, other in enumerate(family.others, 1):
+        if isinstance(other, Ancillary):
+            asked = [name for name in _spellings(other) if name in unused][:1]
+            if not asked:
+                continue
+            other = _modelled(other, asked[0], unused.pop(asked[0]), start_of(other), outcome)
+        elif other.terms is None and other.name in unused:
+            other = replace(other, terms=unused.pop(other.name))
+        formula = main.formula if other.terms is None else Formula.of_terms(other.terms)
+        parts.append(_part(slot, other, formula, table, outcome, first=parts[-1].members.stop))
+        if parts[-1].members.stop > MOST_COLUMNS:
+            raise errors.InputError(
+                f"The equations have more than {MOST_COLUMNS:,} coefficients in all. Use fewer "
+                "terms, outcomes or categories."
+            )
+    if unused:
+        raise errors.InputError(_no_such_submodel(next(iter(unused)), family))
+    return parts[1:]
+
+
+def _spellings(ancillary: Ancillary) -> dict[str, float]:
+    """The names under which it can have an equation, each with the sheet's multiple of its log."""
+    if not ancillary.can_vary:
+        return {}
+    if ancillary.name == "sigma2":
+        return {"sigma2": ancillary.power, "sigma": 2 * ancillary.power}
+    return {ancillary.name: ancillary.power}
+
+
+def _modelled(
+    ancillary: Ancillary, name: str, terms: str, start: float, outcome: Outcome
+) -> Predictor:
+    power = _spellings(ancillary)[name]
+    ratio = power / ancillary.power
+    centre = ancillary.linked(start) / ratio
+    return Predictor(
+        ancillary.name,
+        name if ancillary.link == "identity" else f"{ancillary.link}_{name}",
+        linked=lambda seen: np.full(len(seen.y), centre),
+        terms=terms,
+        has_intercept=not ancillary.is_held,
+        vagueness=MILD / (3 if ancillary.link == "atanh" else 1),
+        unit=ancillary.unit(outcome),
+        power=power,
+        natural=lambda eta: ancillary.natural(ratio * eta),
+        needs_proper_prior=ancillary.needs_proper_prior,
+    )
+
+
+def _no_such_submodel(name: str, family: Family) -> str:
+    choices = [spelling for ancillary in family.ancillaries for spelling in _spellings(ancillary)]
+    choices += [o.name for o in family.others if isinstance(o, Predictor) and o.terms is None]
+    offer = f"These can: {', '.join(choices)}." if choices else "Nothing in this model can."
+    return f"{name!r} cannot have an equation of its own in submodels=. {offer}"
+
+
+def _part(
+    slot: int,
+    predictor: Predictor,
+    formula: Formula,
+    table: pd.DataFrame,
+    outcome: Outcome,
+    first: int,
+) -> Part:
+    if formula.outcome_names and predictor.terms is not None and not predictor.is_selection:
+        raise errors.InputError(f"Give only the terms of {formula.text!r}: what follows the ~.")
+    rows = np.ones(len(table), bool) if predictor.is_selection else outcome.seen
+    if not rows.all():
+        table, outcome = complete_rows(table[rows]), outcome.rows(rows)
+    judged = equation = replace(formula.evaluate(table), name=predictor.name)
+    if not predictor.has_intercept:
+        equation = equation.without_intercept()
+        judged = equation.with_intercept()
+        if slot and not equation.terms:
+            raise errors.InputError(
+                f"The equation {predictor.name} has no intercept, so give it a term."
+            )
+        if outcome.strata is not None:
+            leaders = np.unique(outcome.strata, return_index=True)[1][outcome.strata]
+            judged = replace(equation, X=equation.X - equation.X[leaders])
+            if not equation.terms:
+                raise errors.InputError(f"{formula.text!r} has no coefficient to estimate.")
+    geometry = scales.Geometry.of(judged.X)
+    rough = scales.rough_fit(predictor, outcome, judged, geometry)
+    return Part(slot, predictor, formula, rows, equation, judged, geometry, rough, first)

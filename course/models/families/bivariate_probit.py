@@ -1,0 +1,46 @@
+"""Two outcomes of 0 and 1: a probit for each, with correlation ρ between their errors."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from course import errors
+from course.models.families import probit
+from course.models.family import Family, Given, Random
+from course.models.outcome import Outcome
+from course.models.parts import paired
+
+
+def _simulate(rng: Random, given: Given) -> np.ndarray:
+    second = rng.standard_normal(given["eta"].shape)
+    first = paired.first_given_second(rng, given, second)
+    return np.stack([given["eta"] + first > 0, given["second"] + second > 0], axis=-1).astype(int)
+
+
+def _suited_to(family: Family, outcome: Outcome) -> Family:
+    if len(outcome.names) != 2:
+        raise errors.InputError('A bivariate probit takes two outcomes, as in "a + b ~ x".')
+    return paired.paired(family, outcome.names[1], None, lambda seen: seen.y[:, 1])
+
+
+def _first(outcome: Outcome) -> Outcome:
+    return replace(outcome, y=outcome.y[:, 0])
+
+
+FAMILY = replace(
+    probit.FAMILY,
+    name="bivariate_probit",
+    statement="Each of {y} is 1 if its xb + error > 0; the errors are normal, with correlation rho",
+    observed=lambda outcome: [*probit.LATENT.observed(_first(outcome)), outcome.y[:, 1]],
+    mean=lambda given: special.ndtr(np.stack([given["eta"], given["second"]], axis=-1)),
+    simulate=_simulate,
+    linked=lambda outcome: probit.FAMILY.linked(_first(outcome)),
+    allows=lambda outcome: np.isin(outcome.y, (0, 1)),
+    pull=lambda outcome: probit.FAMILY.pull(_first(outcome)),
+    others=(replace(probit.FAMILY.ancillaries[0], can_vary=False),),
+    takes=(),
+    suited_to=_suited_to,
+    outcome_kind="several",
+    statistics=("mean", "correlation"),
+)

@@ -1,0 +1,130 @@
+"""A logit with an intercept for each stratum, which drops out once its number of cases is given.
+
+With m cases, P(y) = exp(Σ y η) / Σ exp(Σ d η), the sum being over every way d to pick m rows.
+"""
+
+import math
+from dataclasses import replace
+
+import numba
+import numpy as np
+
+from course.mcmc.jit import compiled, inlined
+from course.mcmc.native import Native, Pointer
+from course.models.chunk import ETA, SLOPE, Score
+from course.models.families import logit
+from course.models.family import Given, Random, zeros
+from course.models.outcome import Outcome
+from course.models.vector_math import exp, softplus
+
+NO_WAY = -1e300  # the log of an empty sum
+
+
+@inlined
+def _log_ways(eta: np.ndarray, ways: np.ndarray) -> None:
+    """ways[i, m] is the log of that sum for m cases among the rows from i on."""
+    for m in range(ways.shape[1]):
+        ways[eta.size, m] = NO_WAY if m else 0.0
+    for i in range(eta.size - 1, -1, -1):
+        ways[i, 0] = 0.0
+        for m in range(1, ways.shape[1]):
+            skip, take = ways[i + 1, m], eta[i] + ways[i + 1, m - 1]
+            ways[i, m] = max(skip, take) + softplus(-abs(skip - take))[0]
+
+
+@inlined
+def _chance(eta: np.ndarray, ways: np.ndarray, i: int, m: int) -> float:
+    """That row i is a case, if m of the rows from i on are."""
+    return exp(min(eta[i] + ways[i + 1, m - 1] - ways[i, m], 0.0))
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    y, sheet = numba.carray(known, count), numba.carray(cells, (size // count, count))
+    eta, slope = sheet[ETA], sheet[SLOPE]
+    cases, fit, top = 0, 0.0, eta[0]
+    for i in range(count):
+        cases, fit, top = cases + int(y[i]), fit + y[i] * eta[i], max(top, eta[i])
+
+    if cases == 1:  # the usual design needs no table
+        total = 0.0
+        for i in range(count):
+            slope[i] = exp(eta[i] - top)
+            total += slope[i]
+        for i in range(count):
+            slope[i] = y[i] - slope[i] / total
+        return fit - top - math.log(total)
+
+    ways, left = np.empty((count + 1, cases + 1)), np.zeros(cases + 1)
+    _log_ways(eta, ways)
+    left[cases] = 1.0  # the probability that so many cases are still to come
+    for i in range(count):
+        slope[i] = y[i]
+        for m in range(1, cases + 1):
+            taken = left[m] * _chance(eta, ways, i, m)
+            left[m], left[m - 1] = left[m] - taken, left[m - 1] + taken
+            slope[i] -= taken
+    return fit - ways[0, cases]
+
+
+@compiled
+def _draw_cases(etas: np.ndarray, cases: int, y: np.ndarray) -> None:
+    """For one stratum. `y` comes in as uniform draws, with a row for each draw of η."""
+    ways = np.empty((etas.shape[1] + 1, cases + 1))
+    for draw in range(len(etas)):
+        _log_ways(etas[draw], ways)
+        left = cases
+        for i in range(etas.shape[1]):
+            y[draw, i] = left > 0 and y[draw, i] < _chance(etas[draw], ways, i, left)
+            left -= int(y[draw, i])
+
+
+def _members(strata: np.ndarray) -> list[np.ndarray]:
+    order = np.argsort(strata, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(strata[order])) + 1)
+
+
+def _mean(given: Given) -> np.ndarray:
+    """The probability of being the case, in a stratum that has one."""
+    shares = np.empty(given["eta"].shape)
+    for rows in _members(given["strata"]):
+        eta = given["eta"][:, rows]
+        odds = np.exp(eta - eta.max(axis=1, keepdims=True))
+        shares[:, rows] = odds / odds.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _simulate(rng: Random, given: Given, outcome: Outcome | None = None) -> np.ndarray:
+    """One case in each stratum, or as many as `outcome` has."""
+    y = np.empty(given["eta"].shape)
+    for rows in _members(given["strata"]):
+        drawn = rng.random((len(y), len(rows)))
+        cases = int(outcome.y[rows].sum()) if outcome else 1
+        _draw_cases(np.ascontiguousarray(given["eta"][:, rows]), cases, drawn)
+        y[:, rows] = drawn
+    return y
+
+
+def _has_both(outcome: Outcome) -> np.ndarray:
+    assert outcome.strata is not None
+    cases, sizes = np.bincount(outcome.strata, outcome.y), np.bincount(outcome.strata)
+    return ((cases > 0) & (cases < sizes))[outcome.strata]
+
+
+FAMILY = replace(
+    logit.FAMILY,
+    name="conditional_logit",
+    statement="{y} ~ Bernoulli(1 / (1 + exp(-xb - c))), given the number of 1s in its stratum",
+    score=Score(_score),
+    mean=_mean,
+    simulate=_simulate,
+    replicate=_simulate,
+    linked=zeros,
+    others=(),
+    takes=("strata",),
+    has_intercept=False,
+    by_stratum=True,
+    informative=_has_both,
+    uninformative="in a stratum that is all 0 or all 1",
+    statistics=(),
+)

@@ -1,0 +1,46 @@
+"""A positive amount with mean μ = exp(η) and variance μ² / shape."""
+
+import numpy as np
+
+from course.mcmc.native import Native, Pointer
+from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Score, Y, as_lines
+from course.models.family import Ancillary, Family, Given, Random
+from course.models.parts import links
+from course.models.vector_gamma import LOG_LARGEST, log_gamma
+from course.models.vector_math import exp
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    for i in range(WIDTH):
+        log_shape, log_ratio = (
+            min(sheet[ETA + NEXT, i], LOG_LARGEST),
+            observed[Y, i] - sheet[ETA, i],
+        )
+        shape, ratio = exp(log_shape), exp(min(log_ratio, 600.0))  # of y to its mean
+        log_normaliser, digamma = log_gamma(shape)
+        sheet[LOG_P, i] = shape * (log_shape + log_ratio - ratio) - log_normaliser
+        sheet[SLOPE, i] = shape * (ratio - 1)
+        sheet[SLOPE + NEXT, i] = shape * (log_shape + 1 + log_ratio - ratio - digamma)
+    return 0.0
+
+
+def _simulate(rng: Random, given: Given) -> np.ndarray:
+    return rng.gamma(given["shape"], np.exp(given["eta"]) / given["shape"])
+
+
+FAMILY = Family(
+    name="gamma",
+    statement="{y} ~ Gamma(shape, mean={mean})",
+    score=Score(_score),
+    observed=lambda outcome: [np.log(outcome.y)],
+    mean=lambda given: np.exp(given["eta"]),
+    simulate=_simulate,
+    linked=lambda outcome: np.log(outcome.y),
+    allows=lambda outcome: outcome.y > 0,
+    support="numbers above 0",
+    constant=lambda outcome: -np.log(outcome.y),
+    others=(Ancillary("shape", start=lambda rough, outcome: 1 / rough.variance),),
+    links=links.FOR_A_POSITIVE_MEAN,
+)

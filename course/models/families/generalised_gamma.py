@@ -1,0 +1,33 @@
+"""A time that is lognormal at κ = 0, Weibull at κ = 1, and gamma at κ = σ."""
+
+import numpy as np
+from scipy import special
+
+from course import priors
+from course.models.family import Ancillary, Given
+from course.models.parts import lifetimes
+from course.models.parts.log_gamma_curve import LOG_GAMMA, kappa_and_shape
+
+KAPPA = Ancillary(
+    "kappa",
+    start=lambda rough, outcome: 0.5,
+    default_prior=lambda rough: priors.Normal(0.5, sd=1.5),
+    link="identity",
+    needs_proper_prior=True,  # the likelihood levels off as it grows and σ shrinks
+)
+
+
+def _moment(s: np.ndarray, given: Given) -> np.ndarray:
+    kappa, shape = kappa_and_shape(given)
+    power = s / kappa
+    log_moment = special.gammaln(shape + power) - special.gammaln(shape) - power * np.log(shape)
+    return np.where(shape + power > 0, np.exp(log_moment), np.inf)
+
+
+FAMILY = lifetimes.accelerated(
+    "generalised_gamma",
+    "{y} ~ GeneralisedGamma(xb, sigma, kappa)",
+    LOG_GAMMA,
+    (lifetimes.SIGMA, KAPPA),
+    moment=_moment,
+)

@@ -1,0 +1,48 @@
+"""Category k has probability proportional to exp(η_k), and η is 0 for the first."""
+
+from functools import partial
+
+from scipy import special
+
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Y, as_lines
+from course.models.family import Random
+from course.models.parts import categories
+from course.models.vector_math import exp, log
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    equations, sums = chunk.setting(data, 0), chunk.spare(3)
+    top, total, chosen = sums[0], sums[1], sums[2]
+    for i in range(WIDTH):
+        top[i] = chosen[i] = 0.0
+    for k in range(equations):
+        for i in range(WIDTH):
+            eta = sheet[ETA + NEXT * k, i]
+            top[i] = max(top[i], eta)
+            chosen[i] = eta if observed[Y, i] == k + 1 else chosen[i]
+    for i in range(WIDTH):
+        total[i] = exp(-top[i])
+    for k in range(equations):
+        for i in range(WIDTH):
+            sheet[SLOPE + NEXT * k, i] = weight = exp(sheet[ETA + NEXT * k, i] - top[i])
+            total[i] += weight
+    for i in range(WIDTH):
+        sheet[LOG_P, i] = chosen[i] - top[i] - log(total[i])
+    for k in range(equations):
+        for i in range(WIDTH):
+            probability = sheet[SLOPE + NEXT * k, i] / total[i]
+            sheet[SLOPE + NEXT * k, i] = (observed[Y, i] == k + 1) - probability
+    return 0.0
+
+
+FAMILY = categories.unordered(
+    "multinomial_logit",
+    "P({y} = k) is proportional to exp(xb_k), with xb = 0 for the base",
+    _score,
+    probabilities=partial(special.softmax, axis=-1),
+    noise=Random.gumbel,
+)

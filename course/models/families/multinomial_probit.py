@@ -1,0 +1,109 @@
+"""A row takes the category with the highest η_k + z_k, the z being independent standard normals.
+
+With t the chosen category's z, P(k) = ∫ φ(t) Π Φ(t + η_k − η_j) dt over the other categories j.
+The integrand is nearly a normal curve, so a few Gauss–Hermite nodes about its peak are enough.
+"""
+
+import math
+
+import numpy as np
+
+from course.mcmc.jit import inner
+from course.mcmc.native import Native, Pointer
+from course.models import chunk, likelihood
+from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Score, Y, as_lines
+from course.models.family import Random
+from course.models.parts import categories
+from course.models.vector_math import LOG_ROOT_2PI, exp, log, log_normal_cdf
+
+NODES, _weights = np.polynomial.hermite_e.hermegauss(20)
+LOG_WEIGHTS = np.log(_weights) + NODES**2 / 2
+NEWTON_STEPS = 3
+
+# What `_integrand` finds at a point T: the log, its slope, and minus the slope's own slope.
+T, LOG_F, RISE, CURVATURE = range(4)
+
+
+@inner
+def _integrand(leads: np.ndarray, at: np.ndarray, hazards: np.ndarray) -> None:
+    """`leads` has η_k − η_j for each rival j. `hazards` gets the log's slope in each."""
+    for i in range(WIDTH):
+        at[LOG_F, i], at[RISE, i], at[CURVATURE, i] = -(at[T, i] ** 2) / 2, -at[T, i], 1.0
+    for rival in range(len(leads)):
+        for i in range(WIDTH):
+            z = at[T, i] + leads[rival, i]
+            log_cdf, hazard = log_normal_cdf(z)
+            hazards[rival, i] = hazard
+            at[LOG_F, i] += log_cdf
+            at[RISE, i] += hazard
+            at[CURVATURE, i] += min(max(hazard * (hazard + z), 0.0), 1.0)
+
+
+@inner
+def _integrate(leads: np.ndarray, log_p: np.ndarray, slopes: np.ndarray) -> None:
+    at, hazards, kept = chunk.spare(4), chunk.spare(len(leads)), chunk.spare(4)
+    peak, sd, top, total = kept[0], kept[1], kept[2], kept[3]
+    for i in range(WIDTH):
+        at[T, i] = total[i] = 0.0
+    for _ in range(NEWTON_STEPS):
+        _integrand(leads, at, hazards)
+        for i in range(WIDTH):
+            step = at[RISE, i] / at[CURVATURE, i]
+            peak[i] = at[T, i] = at[T, i] + step
+            sd[i], top[i] = 1 / math.sqrt(at[CURVATURE, i]), at[LOG_F, i] + at[RISE, i] * step / 2
+    for node in range(NODES.size):
+        for i in range(WIDTH):
+            at[T, i] = peak[i] + sd[i] * NODES[node]
+        _integrand(leads, at, hazards)
+        for i in range(WIDTH):
+            at[LOG_F, i] = exp(at[LOG_F, i] - top[i] + LOG_WEIGHTS[node])
+            total[i] += at[LOG_F, i]
+            at[LOG_F, i] /= total[i]  # this node's share so far
+        for rival in range(len(leads)):
+            for i in range(WIDTH):
+                before = slopes[rival, i] if node else 0.0
+                slopes[rival, i] = before + at[LOG_F, i] * (hazards[rival, i] - before)
+    for i in range(WIDTH):
+        log_p[i] = top[i] + log(total[i] * sd[i]) - LOG_ROOT_2PI
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    """Rival k is category k + 1; but where that is the chosen one, it is the first category."""
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    equations, chosen = chunk.setting(data, 0), chunk.spare(2)
+    leads, slopes = chunk.spare(equations), chunk.spare(equations)
+    for i in range(WIDTH):
+        k = int(observed[Y, i]) - 1
+        chosen[0, i], chosen[1, i] = sheet[ETA + NEXT * k, i] if k >= 0 else 0.0, 0.0
+    for k in range(equations):
+        for i in range(WIDTH):
+            rival = 0.0 if observed[Y, i] == k + 1 else sheet[ETA + NEXT * k, i]
+            leads[k, i] = chosen[0, i] - rival
+    _integrate(leads, sheet[LOG_P], slopes)
+    for k in range(equations):
+        for i in range(WIDTH):
+            chosen[1, i] += slopes[k, i]
+    for k in range(equations):
+        for i in range(WIDTH):
+            sheet[SLOPE + NEXT * k, i] = chosen[1, i] if observed[Y, i] == k + 1 else -slopes[k, i]
+    return 0.0
+
+
+def _probabilities(utilities: np.ndarray) -> np.ndarray:
+    """The score itself gives them, one category at a time."""
+    _, *etas = utilities.reshape(-1, utilities.shape[-1]).T
+    score = Score(_score, numbers=(len(etas),))
+    log_p = [
+        likelihood.score_rows(score, [np.full_like(etas[0], k)], etas) for k in range(len(etas) + 1)
+    ]
+    return np.exp(np.column_stack(log_p)).reshape(utilities.shape)
+
+
+FAMILY = categories.unordered(
+    "multinomial_probit",
+    "{y} is the k with the highest xb_k + Normal(0, var=1), with xb = 0 for the base",
+    _score,
+    probabilities=_probabilities,
+    noise=Random.standard_normal,
+)

@@ -1,0 +1,19 @@
+"""The Weibull again, with η as the log of a hazard ratio: the hazard is p t^(p − 1) exp(η)."""
+
+import numpy as np
+from scipy import special
+
+from course.models.family import Ancillary
+from course.models.parts import lifetimes
+
+FAMILY = lifetimes.proportional(
+    "weibull_hazard",
+    "{y} has hazard shape t^(shape - 1) exp(xb)",
+    lifetimes.WEIBULL,
+    Ancillary("shape", start=lambda rough, outcome: 1.0),
+    baseline=lambda t, given: np.maximum(t, 0) ** given["shape"],
+    inverse_baseline=lambda H, given: H ** (1 / given["shape"]),
+    mean=lambda given: (
+        np.exp(-given["eta"] / given["shape"]) * special.gamma(1 + 1 / given["shape"])
+    ),
+)

@@ -1,0 +1,46 @@
+"""What was observed in each row."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+Limits = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    # The value, or its category's position. Where only a range is known, a value from that range.
+    # Several outcomes stand side by side, as (row, outcome).
+    y: np.ndarray
+    trials: np.ndarray  # 1 if the family has none
+    # If some values are known only to lie in a range. The two are equal where a value is exact.
+    lower: np.ndarray | None = None
+    upper: np.ndarray | None = None
+    # If a row is in the data only because its value lay strictly between these two.
+    above: np.ndarray | None = None
+    below: np.ndarray | None = None
+    selected: np.ndarray | None = None  # if the outcome is seen only in some rows
+    strata: np.ndarray | None = None  # 0, 1, 2 ..., if the likelihood takes rows in sets
+    names: tuple[str, ...] = ("y",)
+    categories: tuple[Any, ...] = ()
+
+    @property
+    def limits(self) -> Limits:
+        if self.lower is None or self.upper is None:
+            return self.y, self.y
+        return self.lower, self.upper
+
+    @property
+    def is_exact(self) -> np.ndarray:
+        lower, upper = self.limits
+        return lower == upper
+
+    @property
+    def seen(self) -> np.ndarray:
+        return np.ones(len(self.y), bool) if self.selected is None else self.selected
+
+    def rows(self, which: np.ndarray) -> "Outcome":
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        kept = {name: v[which] for name, v in values.items() if isinstance(v, np.ndarray)}
+        return replace(self, **kept)  # type: ignore[arg-type]

@@ -1,0 +1,133 @@
+"""The probability that a count lies strictly between two limits, from its family's own score."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course.mcmc.jit import inner
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.chunk import ETA, LOG_P, LOWER, NEXT, UPPER, WIDTH, Score, as_lines
+from course.models.family import Family, Given, Random
+from course.models.outcome import Outcome
+from course.models.vector_gamma import log_gamma
+from course.models.vector_math import exp, log1m_exp, softplus
+
+LARGEST_LIMIT = 1000  # the cost of a row grows with its limit
+NEGLIGIBLE = -36.0  # the log of a share that rounding would lose
+REDRAWS = 20
+
+# The lines of a sum's plan: the counts that it runs over.
+FIRST, LAST = range(2)
+
+
+@inner
+def _add_up(data: Pointer, plan: np.ndarray, sheet: np.ndarray, total: np.ndarray) -> None:
+    """Fill `total` with log Σ P(y) over each row's plan, and with that log's slopes."""
+    y, share = chunk.spare(2), chunk.spare(1)[0]
+    for line in range(len(total)):
+        for i in range(WIDTH):
+            total[line, i] = -1e300 if line == LOG_P else 0.0
+    for step in range(100 * LARGEST_LIMIT):
+        for i in range(WIDTH):
+            y[0, i] = plan[FIRST, i] + step
+        chunk.hand_to(data, 0, y, sheet)
+        unfinished = 0
+        for i in range(WIDTH):
+            log_p = sheet[LOG_P, i] - log_gamma(y[0, i] + 1)[0]
+            gap = log_p - total[LOG_P, i] if y[0, i] <= plan[LAST, i] else -np.inf
+            gain, share[i] = softplus(gap)
+            total[LOG_P, i] = log_p + softplus(-gap)[0] if gap > 0 else total[LOG_P, i] + gain
+            unfinished += (gap > NEGLIGIBLE) & (y[0, i] < plan[LAST, i])
+        for line in range(ETA + 1, len(total), NEXT):
+            for i in range(WIDTH):
+                total[line, i] += share[i] * (sheet[line, i] - total[line, i])
+        if not unfinished:
+            return
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    """With no upper limit it is one less the few counts below; unless that leaves few digits."""
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    plan, head, tail = chunk.spare(2), chunk.spare(len(sheet)), chunk.spare(len(sheet))
+    for i in range(WIDTH):
+        plan[FIRST, i], plan[LAST, i] = 0.0, observed[LOWER, i]
+    _add_up(data, plan, sheet, head)
+
+    direct_sums = 0
+    for i in range(WIDTH):
+        few_digits = (head[LOG_P, i] > -1e-5) & (exp(sheet[ETA, i]) < observed[LOWER, i] + 1)
+        is_direct = few_digits | (observed[UPPER, i] < np.inf)
+        plan[FIRST, i] = observed[LOWER, i] + 1
+        plan[LAST, i] = observed[UPPER, i] - 1 if is_direct else -1.0
+        direct_sums += is_direct
+    if direct_sums:
+        _add_up(data, plan, sheet, tail)
+
+    for i in range(WIDTH):
+        log_rest = log1m_exp(min(head[LOG_P, i], -1e-16))
+        plan[FIRST, i] = -exp(head[LOG_P, i] - log_rest)
+        sheet[LOG_P, i] = tail[LOG_P, i] if plan[LAST, i] >= 0 else log_rest
+    for line in range(ETA + 1, len(sheet), NEXT):
+        for i in range(WIDTH):
+            sheet[line, i] = tail[line, i] if plan[LAST, i] >= 0 else plan[FIRST, i] * head[line, i]
+    return 0.0
+
+
+def at_an_end(outcome: Outcome) -> np.ndarray:
+    """The pull of a truncated count: +1 at the largest possible value, and −1 at the smallest."""
+    assert outcome.above is not None and outcome.below is not None
+    return 1.0 * (outcome.y + 1 >= outcome.below) - (outcome.y - 1 <= np.maximum(outcome.above, -1))
+
+
+def _between(law: Any, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    left, right = law.cdf(upper - 1), law.sf(lower)
+    return np.where(left < right, left - law.cdf(lower), right - law.sf(upper - 1))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Does for a count what `Latent` does for a continuous outcome."""
+
+    family: Family
+
+    @property
+    def score(self) -> Score:
+        return Score(_score, self.family.score)
+
+    def lines(self, lower: np.ndarray, upper: np.ndarray) -> list[np.ndarray]:
+        return [np.maximum(np.floor(lower), -1), np.ceil(upper)]
+
+    def mean_between(self, given: Given, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        law, (lower, upper) = self.family.count_law, self.lines(lower, upper)
+        assert law
+        sized = _between(law(given, sized=True), lower - 1, upper - 1)
+        mean = self.family.mean(given) * sized / _between(law(given), lower, upper)
+        # Where both probabilities underflow, all the mass is at the nearer limit.
+        nearest = np.clip(self.family.mean(given), lower + 1, upper - 1)
+        return np.where(np.isfinite(mean) & (mean > 0), mean, nearest)
+
+    def draw_between(
+        self, rng: Random, given: Given, lower: np.ndarray, upper: np.ndarray
+    ) -> np.ndarray:
+        """Draw again where a count falls outside. SciPy's slow quantiles finish the few left."""
+        y = self.family.simulate(rng, given).astype(float)
+        lower, upper = self.lines(lower, upper)
+        named = given | {"above": lower, "below": upper}
+        places = np.nonzero((y <= lower) | (y >= upper))
+        left = {name: np.broadcast_to(value, y.shape)[places] for name, value in named.items()}
+        for _ in range(REDRAWS):
+            y[places] = again = self.family.simulate(rng, left)
+            outside = (again <= left["above"]) | (again >= left["below"])
+            places = tuple(axis[outside] for axis in places)
+            left = {name: value[outside] for name, value in left.items()}
+        assert self.family.count_law
+        law, low, high = self.family.count_law(left), left["above"], left["below"] - 1
+        u = rng.random(len(low))
+        from_left = law.ppf(u * law.cdf(low) + (1 - u) * law.cdf(high))
+        from_right = law.isf(u * law.sf(low) + (1 - u) * law.sf(high))
+        drawn = np.where(law.mean() > high, from_left, from_right)
+        y[places] = np.clip(np.where(np.isfinite(drawn), drawn, law.mean().round()), low + 1, high)
+        return y

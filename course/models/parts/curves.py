@@ -1,0 +1,108 @@
+"""Standard distributions of an error z. Links, censoring, cutpoints and lifetimes all use them.
+
+A curve's native function reads one table of lines and fills in the rest of it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from course.mcmc.native import Native, Pointer
+from course.models.chunk import WIDTH, Score, as_lines
+from course.models.family import Given, Random
+from course.models.vector_math import (
+    LOG_ROOT_2PI,
+    exp,
+    log,
+    log1m_exp,
+    scaled_normal_tail,
+    softplus,
+)
+
+# A costly curve may skip the tails where NEEDED is 0. Only one with a shape has the last two lines.
+Z, SHAPE, NEEDED, LOG_PDF, PDF_SLOPE, LOG_CDF, LOG_SF, PDF_BY_SHAPE, Z_BY_SHAPE = range(9)
+CURVE_LINES = 9
+
+Function = Callable[[np.ndarray, Given], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Both tails have their own functions, as 1 − cdf loses the far right one."""
+
+    score: Score
+    cdf: Function
+    sf: Function
+    ppf: Function
+    isf: Function
+    draw: Callable[[Random, tuple[int, ...], Given], np.ndarray]
+    has_shape: bool = False
+
+    def draw_between(self, rng: Random, a: np.ndarray, b: np.ndarray, given: Given) -> np.ndarray:
+        u = rng.random(np.broadcast_shapes(a.shape, b.shape))
+        left = self.ppf(u * self.cdf(a, given) + (1 - u) * self.cdf(b, given), given)
+        right = self.isf(u * self.sf(a, given) + (1 - u) * self.sf(b, given), given)
+        z = np.where(a > 0, right, left)
+        # So far out that the tail underflows, all the mass is at the nearer limit.
+        return np.where(np.isfinite(z), np.clip(z, a, b), np.clip(0, a, b))
+
+
+@Native
+def _normal(unused: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    at = as_lines(cells, size)
+    for i in range(WIDTH):
+        z = at[Z, i]
+        tail = scaled_normal_tail(abs(z))
+        small, large = log(tail) - z * z / 2, log(1 - tail * exp(-z * z / 2))
+        at[LOG_PDF, i], at[PDF_SLOPE, i] = -z * z / 2 - LOG_ROOT_2PI, -z
+        at[LOG_CDF, i], at[LOG_SF, i] = (small, large) if z < 0 else (large, small)
+    return 0.0
+
+
+@Native
+def _logistic(unused: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    at = as_lines(cells, size)
+    for i in range(WIDTH):
+        z = at[Z, i]
+        minus_log_sf, cdf = softplus(z)
+        at[LOG_PDF, i], at[PDF_SLOPE, i] = z - 2 * minus_log_sf, 1 - 2 * cdf
+        at[LOG_CDF, i], at[LOG_SF, i] = z - minus_log_sf, -minus_log_sf
+    return 0.0
+
+
+@Native
+def _extreme_value(unused: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    """z is the log of a standard exponential."""
+    at = as_lines(cells, size)
+    for i in range(WIDTH):
+        z = at[Z, i]
+        hazard = exp(min(z, 600.0))
+        at[LOG_PDF, i], at[PDF_SLOPE, i] = min(z, 600.0) - hazard, 1 - hazard
+        at[LOG_CDF, i], at[LOG_SF, i] = z if z < -40 else log1m_exp(-hazard), -hazard
+    return 0.0
+
+
+def _symmetric(function: Native, cdf: np.ufunc, ppf: np.ufunc, draw: Callable) -> Curve:
+    return Curve(
+        Score(function),
+        cdf=lambda z, given: cdf(z),
+        sf=lambda z, given: cdf(-z),
+        ppf=lambda u, given: ppf(u),
+        isf=lambda u, given: -ppf(u),
+        draw=lambda rng, size, given: draw(rng, size=size),
+    )
+
+
+NORMAL = _symmetric(_normal, special.ndtr, special.ndtri, Random.standard_normal)
+LOGISTIC = _symmetric(_logistic, special.expit, special.logit, Random.logistic)
+EXTREME_VALUE = Curve(
+    Score(_extreme_value),
+    cdf=lambda z, given: -np.expm1(-np.exp(z)),
+    sf=lambda z, given: np.exp(-np.exp(z)),
+    ppf=lambda u, given: np.log(-np.log1p(-u)),
+    isf=lambda u, given: np.log(-np.log(u)),
+    draw=lambda rng, size, given: np.log(rng.standard_exponential(size)),
+)
+BY_LINK = {"logit": LOGISTIC, "probit": NORMAL, "cloglog": EXTREME_VALUE}

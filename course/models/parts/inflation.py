@@ -1,0 +1,75 @@
+"""Zero inflation: with probability π a row is 0, or the lowest category, whatever else holds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.chunk import ETA, LOG_P, NEXT, WIDTH, Score, Y, as_lines
+from course.models.family import MILD, Family, Given, Predictor, Random
+from course.models.parts import curves
+from course.models.parts.curves import LOG_CDF, LOG_PDF, LOG_SF, Curve
+from course.models.vector_math import exp, softplus
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    own, pi, ordinary = chunk.setting(data, 0), chunk.spare(curves.CURVE_LINES), chunk.spare(2)
+    chunk.hand_to(data, 0, observed, sheet)
+    for i in range(WIDTH):
+        pi[curves.Z, i] = sheet[own, i]
+    chunk.hand_to(data, 1, pi, pi)
+
+    for i in range(WIDTH):
+        log_ordinary = pi[LOG_SF, i] + sheet[LOG_P, i]
+        log_extra = pi[LOG_CDF, i] if observed[Y, i] == 0 else -np.inf
+        gain, smaller_share = softplus(-abs(log_extra - log_ordinary))
+        # The probability that the row is an ordinary one, now that we have seen it.
+        share = smaller_share if log_extra > log_ordinary else 1 - smaller_share
+        sheet[LOG_P, i] = max(log_extra, log_ordinary) + gain
+        up, down = exp(pi[LOG_PDF, i] - pi[LOG_CDF, i]), exp(pi[LOG_PDF, i] - pi[LOG_SF, i])
+        ordinary[0, i], ordinary[1, i] = share, (1 - share) * up - share * down
+    for line in range(ETA + 1, own, NEXT):
+        for i in range(WIDTH):
+            sheet[line, i] *= ordinary[0, i]
+    for i in range(WIDTH):
+        sheet[own + 1, i] = ordinary[1, i]
+    return 0.0
+
+
+def inflated(family: Family, terms: str, curve: Curve, *, models_zeros: bool) -> Family:
+    """The new equation is for π if it `models_zeros`, and otherwise for 1 − π."""
+    name, sign = ("inflate", 1) if models_zeros else ("participate", -1)
+
+    def pi(given: Given) -> np.ndarray:
+        return curve.cdf(sign * given[name], given)
+
+    def mean(given: Given) -> np.ndarray:
+        if family.outcome_kind == "number":
+            return (1 - pi(given)) * family.mean(given)
+        shares = (1 - pi(given))[..., None] * family.mean(given)
+        shares[..., 0] += pi(given)
+        return shares
+
+    def simulate(rng: Random, given: Given) -> np.ndarray:
+        y = family.simulate(rng, given)
+        return np.where(rng.random(y.shape) < pi(given), 0, y)
+
+    predictor = Predictor(
+        name,
+        name,
+        linked=lambda outcome: np.full(len(outcome.y), -1.0 * sign),
+        terms=terms,
+        vagueness=MILD / 2,
+        power=sign,
+        needs_proper_prior=True,
+    )
+    return replace(
+        family,
+        score=Score(_score, family.score, curve.score, numbers=(chunk.line_of(family.slots),)),
+        others=(*family.others, predictor),
+        mean=mean,
+        simulate=simulate,
+    )

@@ -1,0 +1,168 @@
+"""A latent value η + σ z that is seen exactly, or only as lying in a range: that is, censored.
+
+On the sheet, log σ follows η; and then comes the curve's shape, if it has one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from course.mcmc.jit import inlined
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.chunk import ETA, LOG_P, LOWER, NEXT, SLOPE, UPPER, WIDTH, Score, as_lines
+from course.models.family import Ancillary, Family, Given, Random
+from course.models.outcome import Outcome
+from course.models.parts import curves
+from course.models.parts.curves import LOG_CDF, LOG_PDF, LOG_SF, Z_BY_SHAPE, Curve, Z
+from course.models.vector_math import exp, log1m_exp
+
+LOG_SIGMA, SHAPE = ETA + NEXT, ETA + 2 * NEXT
+
+# Where the latent value has no units, σ is 1; though it may differ from row to row.
+UNIT_SIGMA = Ancillary("sigma", start=lambda rough, outcome: 1.0, is_held=True)
+
+
+@dataclass(frozen=True)
+class Latent:
+    """How a family's outcome y comes from a standard error z."""
+
+    curve: Curve
+    to_y: curves.Function
+    to_z: curves.Function | None = None
+    # E(y | lower < y < upper), as a function of (given, lower, upper).
+    mean_between: Callable[..., np.ndarray] | None = None
+    # The score's lines, from the limits of y.
+    lines: Callable[[np.ndarray, np.ndarray], list[np.ndarray]] = lambda low, high: [low, high]
+    # Makes the family's score from that of a range, if its limits depend on parameters.
+    around: Callable[[Score], Score] = lambda score: score
+
+    @property
+    def score(self) -> Score:
+        return self.around(Score(_score, self.curve.score, numbers=(self.curve.has_shape,)))
+
+    def observed(self, outcome: Outcome) -> list[np.ndarray]:
+        return self.lines(*outcome.limits)
+
+    def simulate(self, rng: Random, given: Given) -> np.ndarray:
+        return self.to_y(self.curve.draw(rng, given["eta"].shape, given), given)
+
+    def draw_between(
+        self, rng: Random, given: Given, lower: np.ndarray, upper: np.ndarray
+    ) -> np.ndarray:
+        assert self.to_z
+        a, b = self.to_z(lower, given), self.to_z(upper, given)
+        return np.clip(self.to_y(self.curve.draw_between(rng, a, b, given), given), lower, upper)
+
+    def complete(self, rng: Random, given: Given, outcome: Outcome) -> np.ndarray:
+        """The outcome, with a draw from its range wherever it is not exact."""
+        y, vague = np.broadcast_to(outcome.y, given["eta"].shape).copy(), ~outcome.is_exact
+        there = {name: np.broadcast_to(v, y.shape)[:, vague] for name, v in given.items()}
+        y[:, vague] = self.draw_between(rng, there, *outcome.rows(vague).limits)
+        return y
+
+
+def open_end(outcome: Outcome) -> np.ndarray:
+    """+1 where a range has no upper limit, and −1 where it has no lower one."""
+    lower, upper = outcome.limits
+    return 1.0 * (upper == np.inf) - (lower == -np.inf)
+
+
+def in_ranges(family: Family) -> Family:
+    """The same family, where some values are known only to lie in a range."""
+    latent = family.latent
+    assert latent
+    return replace(family, score=latent.score, observed=latent.observed, complete=latent.complete)
+
+
+def censored(family: Family) -> Family:
+    """A value beyond a limit is recorded as that limit. So it is in predictions too."""
+
+    def mean(given: Given) -> np.ndarray:
+        latent, floor, ceiling = family.latent, given["floor"], given["ceiling"]
+        assert latent and latent.to_z and latent.mean_between
+        low = latent.curve.cdf(latent.to_z(floor, given), given)
+        high = latent.curve.sf(latent.to_z(ceiling, given), given)
+        at_limits = low * np.nan_to_num(floor) + high * np.nan_to_num(ceiling)
+        return at_limits + (1 - low - high) * latent.mean_between(given, floor, ceiling)
+
+    def simulate(rng: Random, given: Given) -> np.ndarray:
+        return np.clip(family.simulate(rng, given), given["floor"], given["ceiling"])
+
+    return replace(in_ranges(family), mean=mean, simulate=simulate, complete=None)
+
+
+@inlined
+def log_between(log_cdf_a: float, log_sf_a: float, log_cdf_b: float, log_sf_b: float) -> float:
+    """log P(a < z < b), as a difference of whichever tails are the smaller."""
+    large, small = (log_cdf_b, log_cdf_a) if log_cdf_b < log_sf_a else (log_sf_a, log_sf_b)
+    return large + log1m_exp(small - large)
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    a, b = chunk.spare(curves.CURVE_LINES), chunk.spare(curves.CURVE_LINES)
+    precision, has_shape = chunk.spare(1)[0], chunk.setting(data, 0)
+
+    # `a` is the first finite limit. Most chunks have no second one, and so save half the work.
+    second_limits = 0
+    for i in range(WIDTH):
+        lower, upper = observed[LOWER, i], observed[UPPER, i]
+        precision[i] = exp(-sheet[LOG_SIGMA, i])
+        first = lower if lower > -np.inf else upper
+        has_two = (-np.inf < lower) & (lower < upper) & (upper < np.inf)
+        a[Z, i] = (first - sheet[ETA, i]) * precision[i] if first < np.inf else 0.0
+        b[Z, i] = (upper - sheet[ETA, i]) * precision[i] if has_two else a[Z, i]
+        second_limits += has_two
+    for i in range(WIDTH * has_shape):
+        a[curves.SHAPE, i] = b[curves.SHAPE, i] = sheet[SHAPE, i]
+        a[curves.NEEDED, i] = b[curves.NEEDED, i] = observed[LOWER, i] < observed[UPPER, i]
+    chunk.hand_to(data, 0, a, a)
+    if second_limits:
+        chunk.hand_to(data, 0, b, b)
+    else:
+        b = a
+
+    by = chunk.spare(3)
+    for i in range(WIDTH):
+        lower, upper = observed[LOWER, i], observed[UPPER, i]
+        has_lower, has_upper = lower > -np.inf, upper < np.inf
+        log_p = log_between(
+            a[LOG_CDF, i] if has_lower else -np.inf,
+            a[LOG_SF, i] if has_lower else 0.0,
+            b[LOG_CDF, i] if has_upper else 0.0,
+            b[LOG_SF, i] if has_upper else -np.inf,
+        )
+        by_a = -exp(a[LOG_PDF, i] - log_p) if has_lower else 0.0
+        by_b = exp(b[LOG_PDF, i] - log_p) if has_upper else 0.0
+        is_exact = lower == upper
+        by[0, i] = a[LOG_PDF, i] - sheet[LOG_SIGMA, i] if is_exact else log_p
+        by[1, i] = a[curves.PDF_SLOPE, i] if is_exact else by_a
+        by[2, i] = 0.0 if is_exact else by_b
+    for i in range(WIDTH):
+        sheet[LOG_P, i] = by[0, i]
+        write_slopes(observed, sheet, i, precision[i], a[Z, i], b[Z, i], by[1, i], by[2, i])
+    for i in range(WIDTH * has_shape):
+        of_range = by[1, i] * a[Z_BY_SHAPE, i] + by[2, i] * b[Z_BY_SHAPE, i]
+        is_exact = observed[LOWER, i] == observed[UPPER, i]
+        sheet[SHAPE + 1, i] = a[curves.PDF_BY_SHAPE, i] if is_exact else of_range
+    return 0.0
+
+
+@inlined
+def write_slopes(
+    observed: np.ndarray,
+    sheet: np.ndarray,
+    i: int,
+    precision: float,
+    a: float,
+    b: float,
+    by_a: float,
+    by_b: float,
+) -> None:
+    """The chain rule, from the slopes in the standardised limits a and b."""
+    sheet[chunk.BY_LOWER, i], sheet[chunk.BY_UPPER, i] = by_a * precision, by_b * precision
+    sheet[SLOPE, i] = -(by_a + by_b) * precision
+    sheet[LOG_SIGMA + 1, i] = -by_a * a - by_b * b - (observed[LOWER, i] == observed[UPPER, i])

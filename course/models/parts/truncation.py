@@ -1,0 +1,65 @@
+"""Truncation: a row is in the data only because its value lay between two limits.
+
+So its likelihood is divided by the probability of lying between them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from course.mcmc.native import Native, Pointer
+from course.models import chunk
+from course.models.chunk import ETA, LOG_P, NEXT, WIDTH, Score, as_lines
+from course.models.family import Family, Given, Random
+from course.models.lines import copy_line
+from course.models.outcome import Outcome
+from course.models.parts import count_ranges
+
+OWN_LINES = 2  # of `observed`; the limits' two lines follow
+
+
+@Native
+def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
+    observed, sheet = as_lines(known, count), as_lines(cells, size)
+    inner_lines = chunk.setting(data, 0)
+    between = chunk.spare(inner_lines)
+    for line in range(ETA, inner_lines, NEXT):
+        copy_line(sheet[line], between[line])
+    chunk.hand_to(data, 0, observed, sheet)
+    chunk.hand_to(data, 1, observed[OWN_LINES:], between)
+    for i in range(WIDTH):
+        sheet[LOG_P, i] -= between[LOG_P, i]
+    for line in range(ETA + 1, inner_lines, NEXT):
+        for i in range(WIDTH):
+            sheet[line, i] -= between[line, i]
+    return 0.0
+
+
+def entered_late(family: Family) -> Family:
+    """The data are truncated, but predictions are not: they are for a lifetime from its start."""
+    between = family.latent or count_ranges.Counts(family)
+
+    def observed(outcome: Outcome) -> list[np.ndarray]:
+        assert outcome.above is not None and outcome.below is not None
+        return [*family.observed(outcome), *between.lines(outcome.above, outcome.below)]
+
+    return replace(
+        family,
+        score=Score(_score, family.score, between.score, numbers=(chunk.line_of(family.slots),)),
+        observed=observed,
+        replicate=lambda rng, given, seen: between.draw_between(rng, given, seen.above, seen.below),
+    )
+
+
+def truncated(family: Family) -> Family:
+    between = family.latent or count_ranges.Counts(family)
+
+    def mean(given: Given) -> np.ndarray:
+        assert between.mean_between
+        return between.mean_between(given, given["above"], given["below"])
+
+    def simulate(rng: Random, given: Given) -> np.ndarray:
+        return between.draw_between(rng, given, given["above"], given["below"])
+
+    pull = count_ranges.at_an_end if family.is_discrete else family.pull
+    return replace(entered_late(family), mean=mean, simulate=simulate, replicate=None, pull=pull)
