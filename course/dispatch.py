@@ -27,6 +27,7 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     kind     "diagnostics" (the default) has the four panels "trace", "histogram",
              "autocorrelation" and "density", each also a kind. Then "cusum" and "matrix"; and for
              a fit "check", the outcome against replicates, which takes `draws=` and `seed=`.
+             There, `parameter` picks one of several outcomes.
     exact    A scipy distribution or conjugate model to draw over the draws, or a dict by name.
     lags     The autocorrelation's last lag: 40 unless given.
     halves   Add the density of each half of a chain. True for a single chain unless given.
@@ -82,13 +83,40 @@ def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:
 
 
 def _plot_check(fit: Any, parameter: Any, draws: int = 200, seed: int | None = None) -> "Picture":
-    from course.figures.predictive import check_figure
+    from course.figures import predictive
 
     if not isinstance(fit, models.Fit):
         raise errors.InputError('kind="check" needs data, so it takes a result of course.fit.')
-    if parameter is not None:
+    family, outcome = fit.model.family, fit.model.outcome
+    if not family.statistics:
+        raise errors.UndefinedError(
+            "Every replicate has as many 1s in each stratum as the data, so the plot could show "
+            "no misfit. Use predictive_check() with a statistic of your own."
+        )
+    if parameter is not None and not outcome.names[1:]:
         raise errors.InputError('kind="check" shows the outcome, so leave out the parameter.')
-    return check_figure(fit.model.outcome.names[0], *fit.replicates(draws, seed))
+    name = outcome.names[0] if parameter is None else parameter
+    place = outcome.names.index(errors.one_of("The outcome to check", name, outcome.names))
+    observed, replicates = fit.replicates(draws, seed)
+    if outcome.names[1:]:
+        observed, replicates = observed[:, place], replicates[..., place]
+    return predictive.check_figure(
+        name,
+        observed,
+        replicates,
+        categories=outcome.categories,
+        followed_until=outcome.largest if "event" in family.takes else None,
+        remark=_check_remark(fit.model),
+    )
+
+
+def _check_remark(model: Any) -> str:
+    outcome, rows = model.outcome, len(model.table)
+    if outcome.selected is not None:
+        return f"The {outcome.selected.sum():,} selected rows of {rows:,}"
+    if model.family.complete and (censored := (~outcome.is_exact).sum()):
+        return f"{censored:,} of {rows:,} values are censored, and filled in from the model"
+    return ""
 
 
 def _check_options(plot_name: str, options: Mapping[str, Any], allowed: Iterable[str]) -> None:

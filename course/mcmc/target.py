@@ -29,7 +29,7 @@ class Density(NamedTuple):
 class Chart(NamedTuple):
     """The same target in other coordinates, which are free of one another and easier to sample.
 
-    Its function takes such coordinates, and overwrites them with the parameters that they stand for.
+    Its function takes such coordinates, and overwrites them with the parameters they stand for.
     """
 
     function: Native

@@ -1,7 +1,7 @@
 """Free coordinates for parameters that are bound to one another, as cutpoints and Σ's elements are.
 
-Each function here wraps a log density. It turns the coordinates into the parameters, in place; calls
-the density; and carries the gradient back, adding the log of the change in volume.
+Each function here wraps a log density. It turns the coordinates into the parameters, in place;
+calls the density; and carries the gradient back, adding the log of the change in volume.
 """
 
 import math

@@ -1,6 +1,7 @@
 """Likelihoods can be compared only when they measure the same observations in the same way."""
 
 import numpy as np
+import pandas as pd
 
 from course import errors
 from course.models.family import Family
@@ -18,8 +19,8 @@ def check_comparable(a: Model, b: Model, name_a: str, name_b: str) -> None:
             f"{refusal}: their outcomes, {a.equation.name} and {b.equation.name}, have different "
             "values. Fit both to the same outcome, in the same units."
         )
-    pairs = zip(_how_seen(a.outcome), _how_seen(b.outcome), strict=True)
-    if not all(np.array_equal(one, other[order], equal_nan=True) for one, other in pairs):
+    pairs = zip(_how_seen(a.outcome), _how_seen(b.outcome.rows(order)), strict=True)
+    if not all(np.array_equal(one, other, equal_nan=True) for one, other in pairs):
         raise errors.InputError(
             f"{refusal}: they differ in which values are censored, selected or in a stratum, so "
             "their likelihoods measure different things. Use predictive_check() on each."
@@ -49,7 +50,7 @@ def _how_seen(outcome: Outcome) -> list[np.ndarray]:
     rows = len(outcome.y)
     limits = [np.where(outcome.is_exact, np.nan, limit) for limit in outcome.limits]
     strata = np.arange(rows) if outcome.strata is None else outcome.strata
-    return [*limits, outcome.seen, np.bincount(strata)[strata]]
+    return [*limits, outcome.seen, pd.factorize(strata)[0]]
 
 
 def _matching_rows(a: Model, b: Model, refusal: str) -> np.ndarray:

@@ -58,7 +58,7 @@ class Covariance:
 def add_wishart_form(
     theta: np.ndarray, first: int, size: int, count: float, S: np.ndarray, gradient: np.ndarray
 ) -> float:
-    """−(count log |Σ| + tr(S Σ⁻¹)) / 2. Its slopes are added to `gradient`, unless that is empty."""
+    """−(count log |Σ| + tr(S Σ⁻¹)) / 2. Its slopes are added to `gradient`, if there is one."""
     Omega, product = chunk.spare(size), chunk.spare(size)
     total = count * invert_covariance(theta[first:], size, Omega)
     for i in range(size):

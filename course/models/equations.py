@@ -110,7 +110,9 @@ def _modelled(
         unit=ancillary.unit(outcome),
         power=power,
         natural=lambda eta: ancillary.natural(ratio * eta),
-        needs_proper_prior=ancillary.needs_proper_prior,
+        # As a yes-or-no outcome's σ grows, its probability levels off.
+        needs_proper_prior=ancillary.needs_proper_prior
+        or (ancillary.is_held and len(outcome.categories) <= 2),
     )
 
 

@@ -1,5 +1,8 @@
 """Ways in which the data can fail to pin a parameter down, each with its own message."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from course import errors
@@ -12,8 +15,24 @@ SLACK = 1e-6
 MOST_LISTED = 12
 
 
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Rows whose likelihood keeps rising as X β goes the way of their `pull`, or peaks if 0."""
+
+    equation: Equation
+    pull: np.ndarray
+    residuals: np.ndarray  # each row's slope in X β, somewhere near the mode
+    improper: np.ndarray  # the columns with such a prior
+    # If there are too many rows to list: those on which a direction of β does worst.
+    hardest: Callable[[np.ndarray], np.ndarray] | None = None
+
+
 def collinearity(
-    equation: Equation, geometry: Geometry, chosen: np.ndarray, within_strata: bool = False
+    equation: Equation,
+    geometry: Geometry,
+    chosen: np.ndarray,
+    within_strata: bool = False,
+    is_later: bool = False,
 ) -> str | None:
     """Refuse collinear columns, unless proper priors that the user `chosen` settle them."""
     if geometry.known.all():
@@ -32,25 +51,23 @@ def collinearity(
             f"The columns {terms} are collinear: one is a linear combination of the others (_cons "
             "is the column of ones), so the data cannot tell their coefficients apart."
         )
+    if is_later:
+        cause = f"In the equation {equation.name}: {cause}"
     if chosen.all() or Geometry.of(equation.X[:, ~chosen]).known.all():
         return f"{cause} Only your priors settle them."
     raise errors.InputError(f"{cause} Drop a term, or give them proper priors of your own.")
 
 
-def separation(
-    equation: Equation, pull: np.ndarray, residuals: np.ndarray, improper: np.ndarray
-) -> str | None:
-    """Look for a direction of β that fits some rows ever better, and none worse.
-
-    `pull` is the family's. `residuals` are each row's slope in η, somewhere near the mode.
-    """
-    if not pull.any() or _is_balanced(equation.X, pull, residuals):
+def separation(contest: Contest) -> str | None:
+    """Look for a direction of β that fits some rows ever better, and none worse."""
+    equation, pull, improper = contest.equation, contest.pull, contest.improper
+    if not pull.any() or _is_balanced(equation.X, pull, contest.residuals):
         return None
     for among in (improper, np.ones_like(improper)):
-        involved = _separating(equation, pull, among)
+        involved = _separating(contest, among)
         if not involved.any():
             continue
-        involved = _fewest(equation, pull, involved)
+        involved = _fewest(contest, involved)
         cause = (
             f"Perfect separation: {_listed(equation, involved)} can predict the outcome exactly in "
             "some rows, so the likelihood keeps rising as the coefficients grow."
@@ -80,20 +97,21 @@ def _is_balanced(X: np.ndarray, pull: np.ndarray, residuals: np.ndarray) -> bool
     return bool((pull * correction).max() < 0.5)
 
 
-def _fewest(equation: Equation, pull: np.ndarray, involved: np.ndarray) -> np.ndarray:
+def _fewest(contest: Contest, involved: np.ndarray) -> np.ndarray:
     """Drop the columns that only ride along, so that the message names the true cause."""
     for j in np.flatnonzero(involved)[:MOST_LISTED]:
         others = involved & (np.arange(len(involved)) != j)
-        if involved[j] and (fewer := _separating(equation, pull, others)).any():
+        if involved[j] and (fewer := _separating(contest, others)).any():
             involved = fewer
     return involved
 
 
-def _separating(equation: Equation, pull: np.ndarray, among: np.ndarray) -> np.ndarray:
+def _separating(contest: Contest, among: np.ndarray) -> np.ndarray:
     """Which columns, of those `among`, take part in a smallest separating direction."""
     involved = np.zeros(len(among), bool)
     if not among.any():
         return involved
+    equation, pull = contest.equation, contest.pull
     X = equation.X[:, among]
     # Columns far from zero, such as years, would look alike to the solver: move them to zero.
     origin = np.zeros(X.shape[1])
@@ -105,6 +123,15 @@ def _separating(equation: Equation, pull: np.ndarray, among: np.ndarray) -> np.n
     # A row whose likelihood peaks must not move: it may lose in neither direction.
     gains = np.vstack([(pull[:, None] * X)[pull != 0], X[pull == 0], -X[pull == 0]])
     direction = _direction_without_loss(gains)
+    while contest.hardest and direction.any():
+        beta = np.zeros(len(among))
+        beta[among] = direction / units
+        unlisted = contest.hardest(beta)[:, among] / units
+        lost = unlisted[unlisted @ direction < -2 * SLACK]
+        if not len(lost):
+            break
+        gains = np.vstack([gains, lost])
+        direction = _direction_without_loss(gains)
     direction[-1] -= direction @ (origin / units)
     involved[among] = np.abs(direction) > SLACK
     return involved
@@ -133,6 +160,14 @@ def _direction_without_loss(gains: np.ndarray) -> np.ndarray:
         worst = worst[gain[worst] < 0]
         taken[worst] = True
         rows = np.vstack([rows, gains[worst]])
+
+
+def passes_through(X: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> bool:
+    """Whether some X β lies between the limits in every row."""
+    from scipy.optimize import LinearConstraint, milp
+
+    within = LinearConstraint(X, lower, upper)
+    return bool(milp(np.zeros(X.shape[1]), constraints=within, bounds=(-np.inf, np.inf)).success)
 
 
 def _listed(equation: Equation, which: np.ndarray) -> str:

@@ -88,7 +88,7 @@ class Likelihood:
 
 
 def padded(column: np.ndarray, *, counts: bool = True) -> np.ndarray:
-    """As (chunk, WIDTH). The last chunk is filled up with copies of a real row, which score well."""
+    """As (chunk, WIDTH). The last chunk is filled with copies of a real row, which score well."""
     filling = np.full(-len(column) % WIDTH, column[0] if counts else 0)
     return np.concatenate([column, filling]).reshape(-1, WIDTH)
 

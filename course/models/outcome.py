@@ -37,6 +37,12 @@ class Outcome:
         return lower == upper
 
     @property
+    def largest(self) -> float:
+        """The largest value or finite limit on record."""
+        limits = np.concatenate(self.limits)
+        return float(limits[np.isfinite(limits)].max())
+
+    @property
     def seen(self) -> np.ndarray:
         return np.ones(len(self.y), bool) if self.selected is None else self.selected
 

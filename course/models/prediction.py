@@ -95,6 +95,8 @@ def predict(
     if kind == "outcome" and boundless.any():
         cells[boundless, :, 1] = np.inf
         notes.append(_heavy_tail_note(model))
+    if "event" in model.family.takes:
+        notes += _lifetime_notes(model, cells[:, 0, 0], cells[:, 0, 3], kind)
     if not rows.complete.all():
         notes.append(f"{rows.why_missing} in {name_rows(rows.labels, ~rows.complete)}.")
     if not shares:
@@ -132,6 +134,19 @@ def _heavy_tail_note(model: Model) -> str:
     if model.family.heavy_tailed:
         return "With df at 2 or less, a new outcome has no finite sd. Use the interval."
     return "Under some draws a new time has no finite sd or mean. Use the median and the interval."
+
+
+def _lifetime_notes(model: Model, means: np.ndarray, uppers: np.ndarray, kind: str) -> list[str]:
+    notes, outcome = [], model.outcome
+    if kind == "mean" and np.isinf(means).any():
+        notes.append('Under some draws the mean time is infinite. kind="outcome" gives a median.')
+    longest = outcome.largest
+    if not outcome.is_exact.all() and (kind == "mean" or (uppers > longest).any()):
+        notes.append(
+            f"No time past {longest:g} was seen. The mean, and any value past that, rest on the "
+            "family's tail, which the data cannot check."
+        )
+    return notes
 
 
 def _check_kind(model: Model, kind: str) -> None:

@@ -109,8 +109,8 @@ def _is_for_matrix(
             if tuple(sorted(members)) == matrix.members and matrix.accepts(prior):
                 return True
             raise errors.InputError(
-                f"{names[shared[0]]} is part of a {matrix.size} by {matrix.size} covariance matrix. "
-                "Give the whole matrix one prior, such as an InverseWishart of that size."
+                f"{names[shared[0]]} is part of a {matrix.size} by {matrix.size} covariance "
+                "matrix. Give the whole matrix one prior, such as an InverseWishart of that size."
             )
     if isinstance(prior, InverseWishart):
         raise errors.InputError("An InverseWishart prior is for a whole covariance matrix.")

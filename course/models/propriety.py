@@ -1,15 +1,11 @@
 """Check that a model has a posterior, before sampling from something that is not one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from course import errors
-from course.models import chunk, default_priors, density, identification
-from course.models.equations import Part
-from course.models.formula import Equation
+from course.models import contests, default_priors, density, identification
 from course.models.model import Model
 from course.models.prior_choice import Assigned
 from course.priors import Jeffreys, ZellnerG
@@ -20,12 +16,18 @@ def check_before_search(model: Model) -> list[str]:
     _check_priors_suit(model)
     if "sigma2" in model.roles:
         _check_variance(model)
+    elif "event" in model.family.takes:
+        _check_lifetime_spread(model)
     if model.covariances:
         _check_errors_vary(model)
     chosen = _which(model, lambda entry: entry.prior.is_proper and not entry.is_default)
     notes = [
         identification.collinearity(
-            part.judged, part.geometry, _in_equation(part, chosen), model.family.by_stratum
+            part.judged,
+            part.geometry,
+            contests.in_equation(part, chosen),
+            model.family.by_stratum,
+            is_later=part.predictor.terms is not None,
         )
         for part in model.parts
     ]
@@ -33,41 +35,9 @@ def check_before_search(model: Model) -> list[str]:
 
 
 def check_near_mode(model: Model, theta: np.ndarray) -> list[str]:
-    improper, notes = _which(model, lambda entry: not entry.prior.is_proper), []
-    for part in model.parts:
-        pull = part.predictor.pull(model.outcome)[part.rows]
-        if not pull.any():
-            continue
-        slopes = model.likelihood.by_row(theta[None], chunk.line_of(part.slot) + 1)[0, part.rows]
-        equation, among = part.judged, _in_equation(part, improper)
-        if model.family.by_stratum and not model.family.has_intercept:
-            equation, slopes = _cases_against_controls(model, part, slopes)
-            pull = np.ones(len(slopes))
-        elif model.cuts and not part.slot:
-            among[-1] = improper[model.cuts].all()
-        notes.append(identification.separation(equation, pull, slopes, among))
+    improper = _which(model, lambda entry: not entry.prior.is_proper)
+    notes = [identification.separation(c) for c in contests.contests(model, theta, improper)]
     return [*dict.fromkeys(filter(None, notes)), *_check_ties(model, theta)]
-
-
-def _cases_against_controls(
-    model: Model, part: Part, slopes: np.ndarray
-) -> tuple[Equation, np.ndarray]:
-    """Within strata, β separates if it puts no control above a case. Each such pair is a row."""
-    rows = pd.DataFrame({"stratum": model.outcome.strata, "row": range(len(slopes))})
-    is_case = model.outcome.y == 1
-    both = rows[is_case].merge(rows[~is_case], on="stratum")
-    cases, controls = both["row_x"].to_numpy(), both["row_y"].to_numpy()
-    totals = np.bincount(rows["stratum"], slopes * is_case)[both["stratum"]]
-    weights = -slopes[cases] * slopes[controls] / np.maximum(totals, 1e-300)
-    X = part.equation.X[cases] - part.equation.X[controls]
-    return replace(part.equation, X=X, name=""), weights
-
-
-def _in_equation(part: Part, which: np.ndarray) -> np.ndarray:
-    """`which`, for the judged columns. An intercept that something stands in for is not marked."""
-    return np.append(
-        which[part.members], [False] * (part.judged.terms != part.equation.terms)
-    ).astype(bool)
 
 
 def _check_errors_vary(model: Model) -> None:
@@ -127,8 +97,8 @@ def _check_priors_suit(model: Model) -> None:
         if name in needs_proper and not entry.prior.is_proper:
             can_fix = entry.members[0] >= model.coefficients and entry.members[0] not in model.cuts
             raise errors.ImproperError(
-                f"Under {entry.prior!r}, {model.names[entry.members[0]]} has no posterior: the likelihood does not fall as "
-                "it goes to an extreme. Give it a proper prior"
+                f"Under {entry.prior!r}, {model.names[entry.members[0]]} has no posterior: the "
+                "likelihood does not fall as it goes to an extreme. Give it a proper prior"
                 + (f", or fix it with fixed={{{name!r}: ...}}." if can_fix else ".")
             )
         if (
@@ -159,11 +129,35 @@ def _check_variance(model: Model) -> None:
         raise default_priors.nothing_left(model)
     flat = _which(model, lambda entry: not entry.prior.is_proper)[model.parts[0].members].sum()
     needed = int(flat + 2 * (a + 1)) + 1
-    if (
-        not prior.is_proper
-        and (rows := np.sum(model.outcome.is_exact & model.outcome.seen)) < needed
-    ):
+    if not prior.is_proper:
+        _require_rows(model, needed, "sigma2")
+
+
+def _check_lifetime_spread(model: Model) -> None:
+    """As for σ². A flat prior on σ is the widest that a lifetime's spread can be given."""
+    improper = _which(model, lambda entry: not entry.prior.is_proper)
+    for j, ancillary in enumerate(model.ancillaries, model.coefficients):
+        if improper[j] and ancillary.link == "log":
+            _require_rows(model, improper[model.parts[0].members].sum() + 2, model.names[j])
+
+
+def _require_rows(model: Model, needed: int, spread: str) -> None:
+    """Only a row with both limits tells against a huge spread, and an exact one against none."""
+    outcome = model.outcome.rows(model.outcome.seen)
+    lower, upper = outcome.limits
+    floor = 0 if "event" in model.family.takes else -np.inf
+    rows = np.sum((lower > floor) & (upper < np.inf))
+    if rows < needed:
+        kind = "" if outcome.is_exact.all() else " that are not censored"
         raise errors.ImproperError(
-            f"Under these improper priors a posterior needs {needed} rows, and there are "
-            f"{rows}. Give sigma2 a proper prior."
+            f"Under these improper priors a posterior needs {needed} rows{kind}, and there are "
+            f"{rows}. Give {spread} a proper prior."
         )
+    equation = model.equation
+    if spread == "sigma2" and not outcome.is_exact.any():
+        limits = lower - equation.offset, upper - equation.offset
+        if identification.passes_through(equation.X, *limits):
+            raise errors.ImproperError(
+                "One line passes through every interval, so the likelihood does not fall as "
+                "sigma2 nears 0. Give sigma2 a proper prior."
+            )

@@ -39,11 +39,16 @@ class PredictiveCheck:
             {
                 "observed": self.observed,
                 "mean": self.replicates.mean(),
-                "lower": self.replicates.quantile(0.025),
-                "upper": self.replicates.quantile(0.975),
+                "lower": self._quantile(0.025),
+                "upper": self._quantile(0.975),
                 "p_value": self.p_value,
             }
         )
+
+    def _quantile(self, share: float) -> pd.Series:
+        # There is nothing to interpolate towards an event that never comes.
+        is_finite = np.isfinite(self.replicates.to_numpy()).all()
+        return self.replicates.quantile(share, interpolation="linear" if is_finite else "nearest")
 
     def __repr__(self) -> str:
         return repr(self.summary())

@@ -105,9 +105,9 @@ class Fit(Chains):
     ) -> "PredictiveCheck":
         """Set a statistic of the outcome beside its values in at most `draws` replicated data sets.
 
-        `statistic` is a name, a function of y, or a list or dict of them. The names are "mean", "sd",
-        "min", "max", "median", "q25", "q75", "zeros", "shares" of categories, and "correlation" of
-        several outcomes. By default it is a few that suit the family.
+        `statistic` is a name, a function of y, or a list or dict of them. The names are "mean",
+        "sd", "min", "max", "median", "q25", "q75", "zeros", "shares" of categories, and
+        "correlation" of several outcomes. By default it is a few that suit the family.
         """
         from course.models import replication
 
@@ -140,8 +140,9 @@ class Fit(Chains):
 
     def to_arviz(self, log_likelihood: Any = False, **groups: dict[str, Any]) -> Any:
         """The draws and the outcome. `log_likelihood=True` adds what `arviz.loo` needs."""
-        names, y = self.model.outcome.names, self.model.outcome.y
-        outcome = "_".join(names)
+        from course.models.prediction import as_labels
+
+        outcome, y = "_".join(self.model.outcome.names), as_labels(self.model, self.model.outcome.y)
         if log_likelihood is True:
             log_likelihood = {outcome: self._row_log_likelihood()}
         if log_likelihood:
@@ -150,6 +151,9 @@ class Fit(Chains):
         return super().to_arviz(**(observed | groups))
 
     def _row_log_likelihood(self) -> np.ndarray:
+        from course.models.prediction import require_distribution
+
+        require_distribution(self.model, "log likelihood")
         thetas, rows = batches.pooled(self.draws), len(self.model.units)
         machine.check_memory(
             f"The log likelihood of {rows:,} rows at {len(thetas):,} draws",

@@ -1,4 +1,4 @@
-"""Compiled algebra on the top left `size` × `size` corner of an array. numba's own is slow to start."""
+"""Compiled algebra on an array's top left `size` × `size` corner. numba's own is slow to start."""
 
 import math
 

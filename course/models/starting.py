@@ -35,7 +35,7 @@ def find_mode(model: Model) -> tuple[np.ndarray, Frame]:
 
     target = model.target
     bounded = np.flatnonzero(np.isfinite(target.lower) | np.isfinite(target.upper))
-    for j in bounded:
+    for j in bounded.tolist():
         sd = np.linalg.norm(factor[j]) * (1.0 if j < size else abs(guess[j]) or 1.0)
         margin = min(sd, (target.upper[j] - target.lower[j]) / 4)
         if not target.lower[j] < guess[j] < target.upper[j]:

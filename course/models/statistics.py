@@ -15,9 +15,16 @@ Statistic = str | Callable[[np.ndarray], float]
 Statistics = Statistic | Sequence[Statistic] | Mapping[str, Statistic]
 Measure = Callable[[np.ndarray], np.ndarray]
 
+
+def _sd(y: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore", over="ignore"):
+        sd = np.std(y, axis=1, ddof=min(y.shape[1] - 1, 1))
+    return np.where(np.isinf(y).any(axis=1), np.inf, sd)
+
+
 NAMED: dict[str, Measure] = {
-    "mean": partial(np.mean, axis=1),
-    "sd": lambda y: np.std(y, axis=1, ddof=min(y.shape[1] - 1, 1)),
+    "mean": lambda y: np.mean(y, axis=1),
+    "sd": _sd,
     "min": partial(np.min, axis=1),
     "max": partial(np.max, axis=1),
     "median": partial(np.median, axis=1),

@@ -41,7 +41,7 @@ def select(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 def complete_rows(table: pd.DataFrame, optional: Collection[str] = ()) -> pd.DataFrame:
     """The rows with nothing missing but the `optional`, and only the categories that they use."""
-    missing = table.isna().to_numpy() & ~table.columns.isin(optional)
+    missing = table.isna().to_numpy(bool) & ~table.columns.isin(optional)
     if missing.any(axis=1).all():
         empty = [repr(name) for name in table.columns[missing.all(axis=0)]]
         cause = f": nothing is filled in under {', '.join(empty)}" if empty and len(table) else ""

@@ -124,7 +124,7 @@ def test_any_interactions_are_coded_whole_and_without_redundancy(terms, intercep
         ("y ~ poly(a, 100000000)", "up to 100"),
         ("y ~ I(a + 9 ** 9 ** 9)", "cannot be used"),
         ("y ~ np.exp(a, b)", "takes 1 argument"),
-        ("y + a ~ b", "outcome must be"),
+        ("y + a ~ b", "takes one outcome"),
         ("h ~ a", r"write h\['v'\] ~"),
         ("size ~ a", r"write size\['high'\] ~"),
         ("h[V] ~ a", r"never 'V'. It holds \['u', 'v'\]"),

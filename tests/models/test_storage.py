@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import course
 from course import errors, priors
-from course.models import scales
+from course.models import default_priors
 from course.models.stored_labels import read_index, write_index
 
 # Written by `made()` when the format was at version 1. Users have such files: never write it again.
@@ -65,7 +65,7 @@ def path(tmp_path):
 def test_everything_comes_back(options, tmp_path, monkeypatch):
     fit = made(**options)
     fit.save(tmp_path / "a")
-    monkeypatch.setattr(scales, "VAGUENESS", 0.1)  # as if a later release had other defaults
+    monkeypatch.setattr(default_priors, "round_off", lambda sd: 0.1)  # as in a later release
     loaded = course.load(tmp_path / "a")
     for field in dataclasses.fields(fit):
         if field.name != "model":
