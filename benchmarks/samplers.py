@@ -61,6 +61,10 @@ def effective_draws(cache: Path) -> None:
             LARGE_PEERS,
         ),
     }
+    race(races, cache)
+
+
+def race(races: dict[str, tuple[pd.DataFrame, str, list[str]]], cache: Path) -> None:
     print("\n| Regression | course, ESS/s | Peer | Its ESS/s | Ratio |\n|---|--:|---|--:|--:|")
     for title, (table, family, peers) in races.items():
         ours = run("course", table, family, cache)["rate"]

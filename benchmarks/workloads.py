@@ -36,5 +36,20 @@ def simulated_logit(rows: int, coefficients: int, seed: int, *, raw: bool) -> pd
     return _table(rng.binomial(1, special.expit(eta)), X)
 
 
+def simulated_outcome(kind: str, rows: int, seed: int) -> pd.DataFrame:
+    """Four correlated predictors. A tobit is censored at 0 from below, and a Weibull at 3."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 4)) + 0.5 * rng.normal(size=(rows, 1))
+    eta = 0.6 + X @ rng.normal(0, 0.3, 4)
+    y = {
+        "ordered_logit": np.digitize(eta + rng.logistic(size=rows), [-1, 0, 1, 2]),
+        "negative_binomial": rng.poisson(np.exp(eta) * rng.gamma(2, 0.5, rows)),
+        "zip": rng.poisson(np.exp(eta)) * (rng.random(rows) > 0.3),
+        "tobit": np.maximum(eta + rng.normal(size=rows), 0),
+        "weibull": np.minimum(np.exp(eta) * rng.weibull(1.5, rows), 3),
+    }
+    return _table(y[kind], X)
+
+
 def _table(y: np.ndarray, X: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"y": y, **{f"x{j + 1}": column for j, column in enumerate(X.T)}})

@@ -1,7 +1,8 @@
 """What every contender does: `python NAME.py TABLE.csv FAMILY OUT.npz [VARIANT]`.
 
 The normal model has N(0, var 100) coefficients and an inverse gamma (10, 10) variance. The logit
-has N(0, var 10,000) coefficients.
+has N(0, var 10,000) coefficients, and so have the rest. In those a cutpoint is N(0, var 100), the
+logit of the share of extra zeros N(0, 1), and a positive parameter has an N(0, 1) log.
 """
 
 import resource

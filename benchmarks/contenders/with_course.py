@@ -10,9 +10,19 @@ chosen = {"y:": priors.Normal(0, var=10_000)}
 if protocol.FAMILY == "normal":
     chosen = {"y:": priors.Normal(0, var=100), "sigma2": priors.InverseGamma(10, scale=10)}
 
+positive = priors.LogNormal(0, sd=1)
+family, options, more = {
+    "ordered_logit": ("ordered_logit", {}, {"cuts": priors.Normal(0, sd=10)}),
+    "negative_binomial": ("negative_binomial", {}, {"alpha": positive}),
+    "zip": ("poisson", {"zero_inflation": "1"}, {"inflate:": priors.Normal(0, sd=1)}),
+    "tobit": ("normal", {"censored": (0, None)}, {"sigma2": positive}),
+    "weibull": ("weibull", {"event": "seen"}, {"shape": positive}),
+}.get(protocol.FAMILY, (protocol.FAMILY, {}, {}))
+table["seen"] = table.y < 3
+
 
 def fit(seed: int) -> course.Fit:
-    return course.fit(formula, table, protocol.FAMILY, chosen, seed=seed, threads=1)
+    return course.fit(formula, table, family, chosen | more, **options, seed=seed, threads=1)
 
 
 protocol.race(lambda: str(fit(0).summary()), lambda seed: fit(seed).draws)

@@ -1,6 +1,7 @@
 """The variant is the kind of mass matrix: diag or dense. A whole chain is compiled beforehand."""
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import numpyro
 import protocol
@@ -8,11 +9,34 @@ from numpyro import distributions, infer
 
 numpyro.enable_x64()
 y, X = protocol.arrays()
+if protocol.FAMILY == "ordered_logit":
+    X = X[:, 1:]
 
 
 def model() -> None:
-    beta = numpyro.sample("beta", distributions.Normal(np.zeros(X.shape[1]), 100))
-    numpyro.sample("y", distributions.BernoulliLogits(X @ beta), obs=y)
+    eta = X @ numpyro.sample("beta", distributions.Normal(np.zeros(X.shape[1]), 100))
+    match protocol.FAMILY:
+        case "logit":
+            numpyro.sample("y", distributions.BernoulliLogits(eta), obs=y)
+        case "ordered_logit":
+            free = distributions.ImproperUniform(distributions.constraints.ordered_vector, (), (4,))
+            cuts = numpyro.sample("cuts", free)
+            numpyro.factor("prior", -cuts @ cuts / 200)
+            numpyro.sample("y", distributions.OrderedLogistic(eta, cuts), obs=y.astype(int))
+        case "negative_binomial":
+            shape = numpyro.sample("shape", distributions.LogNormal())
+            numpyro.sample("y", distributions.NegativeBinomial2(jnp.exp(eta), shape), obs=y)
+        case "zip":
+            gate = jax.nn.sigmoid(numpyro.sample("inflate", distributions.Normal()))
+            numpyro.sample("y", distributions.ZeroInflatedPoisson(gate, jnp.exp(eta)), obs=y)
+        case "tobit":
+            sd = numpyro.sample("sigma2", distributions.LogNormal()) ** 0.5
+            numpyro.sample("y", distributions.Normal(eta[y > 0], sd), obs=y[y > 0])
+            numpyro.factor("censored", jax.scipy.special.log_ndtr(-eta[y == 0] / sd).sum())
+        case "weibull":
+            shape = numpyro.sample("shape", distributions.LogNormal())
+            z = shape * (np.log(y) - eta)
+            numpyro.factor("y", ((y < 3) * (z + jnp.log(shape)) - jnp.exp(z)).sum())
 
 
 @jax.jit
@@ -21,7 +45,7 @@ def chain(key: jax.Array) -> jax.Array:
     draws = 2500 if len(y) < 1000 else 1000
     mcmc = infer.MCMC(kernel, num_warmup=1000, num_samples=draws, progress_bar=False)
     mcmc.run(key)
-    return mcmc.get_samples()["beta"]
+    return jnp.column_stack(list(mcmc.get_samples().values()))
 
 
 def sample(seed: int) -> np.ndarray:

@@ -3,14 +3,35 @@
 from typing import Any
 
 import arviz
+import numpy as np
 import nutpie
 import protocol
 import pymc
 
 y, X = protocol.arrays()
+if protocol.FAMILY == "ordered_logit":
+    X = X[:, 1:]
 with pymc.Model() as model:
-    beta = pymc.Normal("beta", sigma=100, shape=X.shape[1])
-    pymc.Bernoulli("y", logit_p=X @ beta, observed=y)
+    eta = X @ pymc.Normal("beta", sigma=100, shape=X.shape[1])
+    match protocol.FAMILY:
+        case "logit":
+            pymc.Bernoulli("y", logit_p=eta, observed=y)
+        case "ordered_logit":
+            ordered = pymc.distributions.transforms.ordered
+            cuts = pymc.Normal("cuts", np.zeros(4), 10, transform=ordered, initval=np.arange(4.0))
+            pymc.OrderedLogistic("y", eta=eta, cutpoints=cuts, compute_p=False, observed=y)
+        case "negative_binomial":
+            pymc.NegativeBinomial("y", mu=np.exp(eta), alpha=pymc.LogNormal("shape"), observed=y)
+        case "zip":
+            ordinary = pymc.math.sigmoid(-pymc.Normal("inflate"))
+            pymc.ZeroInflatedPoisson("y", psi=ordinary, mu=np.exp(eta), observed=y)
+        case "tobit":
+            latent = pymc.Normal.dist(eta, pymc.LogNormal("sigma2") ** 0.5)
+            pymc.Censored("y", latent, lower=0, upper=None, observed=y)
+        case "weibull":
+            shape = pymc.LogNormal("shape")
+            z = shape * (np.log(y) - eta)
+            pymc.Potential("y", ((y < 3) * (z + np.log(shape)) - np.exp(z)).sum())
 compiled = nutpie.compile_pymc_model(model)
 
 
@@ -19,4 +40,9 @@ def run(seed: int) -> Any:
     return nutpie.sample(compiled, draws=2500, chains=4, cores=1, seed=seed, **options)
 
 
-protocol.race(lambda: str(arviz.summary(run(0))), lambda seed: run(seed).posterior["beta"].values)
+def sample(seed: int) -> np.ndarray:
+    posterior = run(seed).posterior
+    return np.dstack([posterior[variable.name].values for variable in model.free_RVs])
+
+
+protocol.race(lambda: str(arviz.summary(run(0))), sample)
