@@ -151,4 +151,9 @@ class Chains:
     def _tables(self) -> "Tables":
         from course.mcmc.tables import Tables
 
-        return Tables(self.names, self.draws)
+        return Tables(self.names[: self._main], self.draws)
+
+    @property
+    def _main(self) -> int:
+        """How many of the parameters are summarised and checked."""
+        return len(self.names)

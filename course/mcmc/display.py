@@ -78,8 +78,10 @@ def _header(chains: "Chains") -> list[str]:
 
 def _footnotes(chains: "Chains") -> list[str]:
     notes = []
-    if (hidden := len(chains.names) - MOST_ROWS) > 0:
+    if (hidden := chains._main - MOST_ROWS) > 0:
         notes.append(f"summary() has {_counted(hidden, 'more row')}.")
+    if effects := len(chains.names) - chains._main:
+        notes.append(f"summary(groups=True) adds the {effects:,} group effects.")
     if len(chains.draws) == 1:
         notes.append("With one chain, R-hat can only compare its halves. chains=4 checks more.")
     return notes

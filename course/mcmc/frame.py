@@ -22,12 +22,21 @@ SCRATCH_ROWS = 4
 
 
 class Frame(NamedTuple):
+    """The factor may cover only the first coordinates. The rest are then merely shifted."""
+
     centre: np.ndarray
     factor: np.ndarray
 
+    def point(self, z: np.ndarray) -> np.ndarray:
+        """The u that z stands for."""
+        size = len(self.factor)
+        return self.centre + np.append(self.factor @ z[:size], z[size:])
+
     def coordinates(self, u: np.ndarray) -> np.ndarray:
         """The z that stands for u."""
-        return np.linalg.solve(self.factor, u - self.centre)
+        z, size = u - self.centre, len(self.factor)
+        z[:size] = np.linalg.solve(self.factor, z[:size])
+        return z
 
 
 class Survey(NamedTuple):
@@ -50,11 +59,13 @@ def unconstrain(target: Target, x: np.ndarray) -> np.ndarray:
 
 
 def survey(target: Target, frame: Frame, z: np.ndarray) -> Survey:
-    """Look at the target at each row of `z`.
+    """Look at the target at each row of `z`, whose missing last coordinates are 0.
 
     A search goes to far places that no chain would visit, so a failure counts as zero density here.
     """
-    z = np.ascontiguousarray(np.atleast_2d(z))
+    given = np.atleast_2d(z)
+    z = np.zeros((len(given), len(frame.centre)))
+    z[:, : given.shape[1]] = given
     found = Survey(np.empty(len(z)), np.empty_like(z), np.empty_like(z))
     with np.errstate(all="ignore"):
         _survey(
@@ -68,7 +79,7 @@ def survey(target: Target, frame: Frame, z: np.ndarray) -> Survey:
 
 def natural_factor(target: Target, frame: Frame) -> np.ndarray:
     """The frame's factor in the parameters' own units: how far x goes for one unit of each z."""
-    half_steps = np.eye(len(frame.centre)) / 2
+    half_steps = np.eye(len(frame.factor)) / 2
     return (survey(target, frame, half_steps).x - survey(target, frame, -half_steps).x).T
 
 
@@ -104,7 +115,10 @@ def evaluate_in_frame(
         gradient[k] = 0.0
     for j in range(size):
         by_u = scratch[GRADIENT, j] * scratch[SLOPE, j] + scratch[JACOBIAN_GRADIENT, j]
-        for k in range(size):
+        if j >= len(frame.factor):
+            gradient[j] = by_u
+            continue
+        for k in range(len(frame.factor)):
             gradient[k] += by_u * frame.factor[j, k]
     return log_p
 
@@ -113,7 +127,7 @@ def evaluate_in_frame(
 def _log_density(density: Density, frame: Frame, z: np.ndarray, scratch: np.ndarray) -> float:
     log_jacobian = 0.0
     for j in range(z.size):
-        u = frame.centre[j] + dot(frame.factor[j], z)
+        u = frame.centre[j] + (dot(frame.factor[j], z) if j < len(frame.factor) else z[j])
         x, slope, log_slope_gradient = _constrain(u, density.lower[j], density.upper[j])
         scratch[X, j] = x
         scratch[SLOPE, j] = slope

@@ -34,7 +34,7 @@ def climb(target: Target, frame: Frame) -> Frame | None:
     """The mode, whitened by the curvature there. None if it lies on an edge, or at infinity."""
     edges = 0
     for _ in range(MOST_STEPS):
-        log_p, gradient, precision = _curvature(target, frame, step=0.01)
+        log_p, gradient, precision = curvature(target, frame, step=0.01)
         if not np.isfinite(precision).all():
             edges += 1
             if edges > MOST_EDGES:
@@ -51,11 +51,12 @@ def climb(target: Target, frame: Frame) -> Frame | None:
     return None
 
 
-def _curvature(target: Target, frame: Frame, step: float) -> tuple[float, np.ndarray, np.ndarray]:
+def curvature(target: Target, frame: Frame, step: float) -> tuple[float, np.ndarray, np.ndarray]:
     """The log density, its gradient, and minus its Hessian, at the frame's centre."""
-    size = len(frame.centre)
+    size = len(frame.factor)
     steps = step * np.eye(size)
     found = survey(target, frame, np.vstack([steps, -steps, np.zeros(size)]))
+    found = found._replace(gradient=found.gradient[:, :size])
     if not (np.isfinite(found.log_p).all() and np.isfinite(found.gradient).all()):
         return -np.inf, found.gradient[-1], np.full((size, size), np.nan)
     fall = found.gradient[size:-1] - found.gradient[:size]
@@ -69,7 +70,9 @@ def _step_uphill(
     while np.abs(step).max() > 1e-5:
         gain = survey(target, frame, step).log_p[0] - log_p
         if gain > 0:
-            return Frame(frame.centre + frame.factor @ step, frame.factor), gain
+            return Frame(
+                frame.point(np.pad(step, (0, len(frame.centre) - len(step)))), frame.factor
+            ), gain
         step = step / 2
     return frame, 0.0
 
@@ -77,7 +80,7 @@ def _step_uphill(
 def _widen(target: Target, frame: Frame) -> Frame:
     """Stretch the frame where the peak is sharper than the bulk, as under a Laplace prior."""
     for _ in range(8):
-        _, _, precision = _curvature(target, frame, step=1.0)
+        _, _, precision = curvature(target, frame, step=1.0)
         if not np.isfinite(precision).all():
             break
         curvatures, axes = np.linalg.eigh(precision)

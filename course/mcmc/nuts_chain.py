@@ -100,14 +100,14 @@ class _Chain:
 
         For a normal target that is exact even from a few draws, where cov(z) alone is noisy.
         """
-        spread, steepness = _covariance(z), _covariance(gradient)
+        size = len(self.frame.factor)
+        spread, steepness = _covariance(z[:, :size]), _covariance(gradient[:, :size])
         if not np.isfinite(spread @ steepness).all():
             return
         root = _power(steepness, 1 / 2)
         stretch = np.linalg.solve(root, _power(root @ spread @ root, 1 / 4))
         # Centre the new frame on the current point.
-        centre = self.frame.centre + self.frame.factor @ self.z
-        self.frame = Frame(centre, self.frame.factor @ stretch)
+        self.frame = Frame(self.frame.point(self.z), self.frame.factor @ stretch)
         self.z[:] = 0
 
 

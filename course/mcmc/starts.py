@@ -34,6 +34,7 @@ def disperse(
     target: Target, around: np.ndarray, frame: Frame, generators: list[np.random.Generator]
 ) -> list[np.ndarray]:
     """A start for each generator, some `SPREAD` posterior sds from `around` on each axis."""
+    size = len(frame.factor)
     spread = SPREAD * natural_factor(target, frame)
     z_around = frame.coordinates(unconstrain(target, around))
     here = survey(target, frame, z_around)
@@ -49,7 +50,11 @@ def disperse(
 
     starts = []
     for rng in generators:
-        jump = spread @ rng.standard_normal(len(around))
-        tries = (around + (-0.8) ** attempt * jump for attempt in range(60))
+        noise, shares = rng.standard_normal(len(around)), (-0.8) ** np.arange(60)
+        if size == len(around):
+            tries = (around + share * (spread @ noise) for share in shares)
+        else:  # the later parameters must follow the first, so jump in the frame
+            noise[:size] *= SPREAD
+            tries = (survey(target, frame, z_around + share * noise).x[0] for share in shares)
         starts.append(next(filter(is_reachable, tries), around))
     return starts

@@ -19,7 +19,7 @@ BATCH_NUMBERS = 250_000
 def thinned(draws: np.ndarray, rows: int) -> np.ndarray:
     """Evenly spaced draws of each chain, still as (chain, draw, parameter)."""
     chains, length, parameters = draws.shape
-    wanted = max(CHEAP // max(rows, 1), ENOUGH_DRAWS, 100 * parameters)
+    wanted = max(CHEAP // max(rows, 1), ENOUGH_DRAWS, min(100 * parameters, 10 * ENOUGH_DRAWS))
     return draws[:, :: max(chains * length // wanted, 1)]
 
 

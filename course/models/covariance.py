@@ -1,5 +1,6 @@
 """A covariance matrix Σ among the parameters. θ lists its lower triangle, column by column."""
 
+import math
 from dataclasses import dataclass
 
 import numba
@@ -11,7 +12,7 @@ from course.mcmc.native import Native, Pointer
 from course.models import chunk
 from course.models.family import Ancillary
 from course.models.small_matrices import element, invert_covariance
-from course.priors import InverseWishart, Jeffreys, Prior
+from course.priors import HalfTCovariance, InverseWishart, Jeffreys, Prior
 
 
 class Element(Ancillary):
@@ -39,8 +40,9 @@ class Covariance:
         return Sigma
 
     def accepts(self, prior: Prior) -> bool:
-        is_wishart = isinstance(prior, InverseWishart) and len(prior.scale) == self.size
-        return is_wishart or isinstance(prior, Jeffreys)
+        if isinstance(prior, InverseWishart | HalfTCovariance):
+            return len(prior.scale) == self.size
+        return isinstance(prior, Jeffreys)
 
     def wishart_form(self, prior: Prior) -> tuple[float, np.ndarray]:
         """The df and scale S of the prior |Σ|^(−(df + size + 1) / 2) exp(−tr(S Σ⁻¹) / 2)."""
@@ -50,6 +52,8 @@ class Covariance:
         return prior.df, np.array(prior.scale)
 
     def prior_term(self, prior: Prior) -> tuple[Native, Bundle]:
+        if isinstance(prior, HalfTCovariance):
+            return _log_half_t, Bundle([self.first, self.size], [prior.df], prior.scale)
         df, scale = self.wishart_form(prior)
         return _log_prior, Bundle([self.first, self.size], [df + self.size + 1.0], scale)
 
@@ -82,3 +86,19 @@ def _log_prior(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer
     return add_wishart_form(
         theta, place[0], place[1], vector(data, 1)[0], matrix(data, 2), gradient
     )
+
+
+@Native
+def _log_half_t(x: Pointer, count: int, out: Pointer, out_size: int, data: Pointer) -> float:
+    theta, gradient = numba.carray(x, count), numba.carray(out, out_size)
+    first, size, nu = integers(data, 0)[0], integers(data, 0)[1], vector(data, 1)[0]
+    Omega, S = chunk.spare(size), chunk.spare(size)
+    log_p = -(nu + 2 * size) / 2 * invert_covariance(theta[first:], size, Omega)
+    for k in range(size):
+        tail = nu * Omega[k, k] + 1 / vector(data, 2)[k] ** 2
+        log_p -= (nu + size) / 2 * math.log(tail)
+        for j in range(size):
+            S[k, j] = (nu + size) * nu / tail if j == k else 0.0
+    # Here it has the slopes of an inverse Wishart with this scale.
+    add_wishart_form(theta, first, size, nu + 2 * size, S, gradient)
+    return log_p

@@ -63,6 +63,8 @@ def criteria(model: Model, draws: np.ndarray) -> Criteria:
     p_waic = (squares - total**2 / count) / (count - 1)
     log_predictive = at_mean + log_total - np.log(count)
     notes = batches.thinning_notes(count, draws)
+    if model.groupings:
+        notes.append("DIC and WAIC judge predictions for new rows in the groups already seen.")
     return Criteria(
         _criterion("DIC", at_mean, p_dic, notes + _dic_doubts(p_dic)),
         _criterion("WAIC", log_predictive, p_waic, notes + _waic_doubts(model, p_waic)),

@@ -9,8 +9,9 @@ from course import errors, priors
 from course.models.equations import Part
 from course.models.family import MILD, VAGUE, Ancillary
 from course.models.formula_terms import INTERCEPT
+from course.models.grouping import Grouping
 from course.models.prior_choice import Assigned
-from course.models.scales import LINK_SPREAD, round_off
+from course.models.scales import LINK_SPREAD, Geometry, round_off
 
 if TYPE_CHECKING:
     from course.models.model import Model
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 def fill_in(model: "Model", given: list[Assigned]) -> list[Assigned]:
     covered = {j for entry in given for j in entry.members}
     assigned = list(given)
+    for grouping in model.groupings:
+        if grouping.first_variance not in covered:
+            assigned.append(Assigned(grouping.covariance.members, _for_groups(grouping), True))
+            covered.update(grouping.covariance.members)
     for matrix in model.covariances:
         if matrix.first not in covered:
             assigned.append(Assigned(matrix.members, _for_errors(model), is_default=True))
@@ -26,7 +31,7 @@ def fill_in(model: "Model", given: list[Assigned]) -> list[Assigned]:
     for_coefficients = [prior for part in model.parts for prior in _for_equation(part)]
     if model.family.plain_prior:
         for_coefficients = [model.family.plain_prior(model.rough)]
-    for j in sorted(set(range(len(model.roles))) - covered):
+    for j in sorted(set(range(model.main)) - covered):
         if j < model.coefficients:
             prior = for_coefficients[j]
         elif j in model.cuts:
@@ -77,6 +82,19 @@ def _for_ancillary(model: "Model", ancillary: Ancillary) -> priors.Prior:
     if ancillary.link == "log":
         return priors.LogNormal(round(math.log(start), 1) + 0.0, sd=sd)
     return priors.Normal(round_off(start), sd=sd)
+
+
+def group_scales(grouping: Grouping) -> np.ndarray:
+    """For each term, an sd at which it alone would move the predictor by its whole spread."""
+    column_units = np.linalg.norm(Geometry.of(grouping.Z).inverse_root, axis=1)
+    return grouping.part.rough.spread * np.sqrt(len(grouping.Z)) * column_units
+
+
+def _for_groups(grouping: Grouping) -> priors.Prior:
+    scales = [round_off(scale) for scale in group_scales(grouping)]
+    return (
+        priors.HalfTCovariance(3, scale=scales) if scales[1:] else priors.HalfT(3, scale=scales[0])
+    )
 
 
 def _for_errors(model: "Model") -> priors.Prior:

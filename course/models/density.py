@@ -8,12 +8,21 @@ import numpy as np
 from course.mcmc.bundle import Bundle
 from course.mcmc.native import Native
 from course.mcmc.target import Target
-from course.models import charts, gibbs, multivariate_gibbs, normal_shortcut, posterior
+from course.models import (
+    charts,
+    gibbs,
+    group_density,
+    multivariate_gibbs,
+    normal_shortcut,
+    posterior,
+)
 from course.models.equations import Part
 from course.models.families import normal
+from course.models.grouping import Grouping
 from course.models.likelihood import Likelihood, Linear, Scalar
 from course.models.normal_shortcut import Squares
 from course.models.strata import StratifiedLikelihood
+from course.priors import HalfTCovariance
 
 if TYPE_CHECKING:
     from course.models.model import Model
@@ -32,24 +41,30 @@ def likelihood_of(model: "Model") -> Likelihood:
         )
         for a in model.scalars
     ]
-    arguments = family.score, family.observed(outcome), [_linear(p) for p in model.parts], scalars
+    arguments = (
+        family.score,
+        family.observed(outcome),
+        [_linear(p, model.groupings) for p in model.parts],
+        scalars,
+    )
     if outcome.strata is not None:
         return StratifiedLikelihood(*arguments, outcome.strata)
     return Likelihood(*arguments)
 
 
-def _linear(part: Part) -> Linear:
-    X, offset = part.equation.X, part.equation.offset
+def _linear(part: Part, groupings: list[Grouping]) -> Linear:
+    # Rows that the equation is not for borrow real predictors, which their score ignores.
+    rows = slice(None) if part.rows.all() else np.maximum(np.cumsum(part.rows) - 1, 0)
+    X, offset = part.equation.X[rows], part.equation.offset[rows]
     if part.predictor.power != 1:
         X, offset = part.predictor.power * X, part.predictor.power * offset
-    if not part.rows.all():  # the other rows borrow real predictors, which their score ignores
-        nearest = np.maximum(np.cumsum(part.rows) - 1, 0)
-        X, offset = X[nearest], offset[nearest]
-    return Linear(part.slot, X, offset)
+    own = [grouping for grouping in groupings if grouping.part is part]
+    effects = [pair for g in own for pair in zip(g.positions[rows].T, g.Z[rows].T, strict=True)]
+    return Linear(part.slot, X, offset, effects)
 
 
 def is_plain_normal(model: "Model") -> bool:
-    return model.family is normal.FAMILY and len(model.parts) == 1
+    return model.family is normal.FAMILY and len(model.parts) == 1 and not model.groupings
 
 
 def quickest_likelihood(model: "Model") -> tuple[Native, Bundle]:
@@ -78,11 +93,14 @@ def posterior_of(model: "Model") -> Target:
     table = model.prior_table
     terms = [quickest_likelihood(model)]
     terms += [matrix.prior_term(prior) for matrix, prior in table.matrices]
+    terms += [group_density.term(grouping) for grouping in model.groupings]
     variance_at = model.roles.index("sigma2") if "sigma2" in model.roles else -1
     data = posterior.bundle(terms, table, variance_at, model.fixed.get("sigma2", np.nan))
-    target = Target(
-        posterior.log_posterior, tuple(model.names), table.lower, table.upper, True, data
-    )
+    lower, upper = model.bounds.T.copy()
+    lower[: model.main], upper[: model.main] = table.lower, table.upper
+    target = Target(posterior.log_posterior, tuple(model.names), lower, upper, True, data)
+    if model.groupings:
+        return target  # its charts depend on where the posterior lies: see group_start.py
     for matrix in model.covariances:
         target = charts.positive_definite(target, matrix)
     if model.cuts:
@@ -96,7 +114,7 @@ def _with_gibbs(target: Target, model: "Model") -> Target:
     if is_plain_normal(model):
         single = gibbs.Conditionals(_squares(model), table, model.typical_variance)
         return replace(target, conditional=single, gibbs_blocks=blocks)
-    if model.family.name == "multivariate_normal":
+    if model.covariances and not isinstance(table.matrices[0][1], HalfTCovariance):
         ((matrix, prior),) = table.matrices
         several = multivariate_gibbs.Conditionals(
             model.parts, residuals(model), table, matrix, matrix.wishart_form(prior)

@@ -33,6 +33,14 @@ def _likelihood(model: Model) -> list[str]:
     lines = [family.statement.format(y=", ".join(outcome.names), theta=model.names[0], mean=mean)]
     if not family.plain_prior:
         lines.append(f"xb is the linear predictor of {model.formula.text.strip()}")
+    for grouping in model.groupings:
+        variance = ", ".join(model.names[j] for j in grouping.covariance.members)
+        effects = (
+            f"{', '.join(grouping.terms)} for each of {len(grouping.labels):,} {grouping.name}"
+        )
+        lines.append(
+            f"Group effects on {effects} ~ Normal(0, {'cov' if grouping.terms[1:] else 'var'}={variance})"
+        )
     for part in model.parts[1:]:
         if part.predictor.terms is not None:
             lines.append(
@@ -54,7 +62,7 @@ def _likelihood(model: Model) -> list[str]:
     if outcome.categories:
         order = "from lowest to highest" if model.cuts else "the base first"
         lines.append(f"Categories, {order}: {', '.join(map(str, outcome.categories))}")
-    ancillary = list(zip(model.roles, model.names, strict=True))[model.coefficients :]
+    ancillary = list(zip(model.roles, model.names, strict=True))[model.coefficients : model.main]
     lines += [f"{role} is named {name}" for role, name in ancillary if role != name]
     shown = ("trials", "censored", "truncated", "event", "entry", "strata")
     return lines + [f"{name} = {value}" for name, value in options.given.items() if name in shown]

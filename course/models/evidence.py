@@ -25,6 +25,11 @@ class Estimate(NamedTuple):
 
 def laplace_metropolis(model: Model, draws: np.ndarray) -> float:
     """Treat the posterior as a normal with the draws' covariance, peaking at the best draw."""
+    if model.groupings:
+        raise errors.UndefinedError(
+            "With group effects, the posterior is too far from normal for the Laplace–Metropolis "
+            "estimate. Use bridge sampling, which is the default."
+        )
     _check(model, draws)
     thetas = batches.pooled(batches.thinned(draws, len(model.table)))
     frame = _normal_like(thetas)
@@ -54,9 +59,11 @@ def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
     _check(model, draws)
     draws = batches.thinned(draws, len(model.table))
     first, second = np.array_split(unconstrain(model.target, draws), 2, axis=1)
-    frame = _normal_like(batches.pooled(first))
-    centred = batches.pooled(second) - frame.centre
-    z_posterior = linalg.solve_triangular(frame.factor, centred.T, lower=True).T
+    # Group effects are nearly standard normals in these coordinates already.
+    main, factor = model.main, _normal_like(batches.pooled(first)[:, : model.main]).factor
+    frame = Frame(first.mean(axis=(0, 1)), factor)
+    z_posterior = batches.pooled(second) - frame.centre
+    z_posterior[:, :main] = linalg.solve_triangular(factor, z_posterior[:, :main].T, lower=True).T
     z_normal = np.random.default_rng([seed, STREAM]).standard_normal(z_posterior.shape)
 
     # The sampler's density lacks a constant, which any one point reveals.
@@ -115,8 +122,8 @@ def _normal_like(points: np.ndarray) -> Frame:
 def _check(model: Model, draws: np.ndarray) -> None:
     require_distribution(model, "marginal likelihood")
     prior_density.require_proper(model)
-    chains, length, parameters = draws.shape
-    needed = max(math.ceil((100 + 4 * parameters) / chains), 20)
+    chains, length, _ = draws.shape
+    needed = max(math.ceil((100 + 4 * model.main) / chains), 20)
     if length < needed:
         raise errors.UndefinedError(
             f"A marginal likelihood needs at least {needed:,} draws a chain here, and there are "

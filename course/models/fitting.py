@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from course import errors
 from course.mcmc import runner
 from course.mcmc.blocks import Block, Names, Scheme
 from course.mcmc.choice import choose
@@ -59,6 +60,7 @@ def fit(
     """Sample the posterior of a regression, such as `fit("mpg ~ weight", auto)`.
 
     formula    Its left side is one outcome; or "a + b" for several; or "interval(low, high)".
+               On its right, (1 + x | group) adds group effects, and || makes them uncorrelated.
     family     Such as "normal", "logit", "poisson", "ordered_logit" or "weibull".
                `course.models.families.names()` lists them all.
     priors     {name: prior}. A name is "mpg:weight", "weight", "mpg:" for a whole equation, or a
@@ -88,6 +90,13 @@ def fit(
     options = {name: arguments[name] for name in OPTIONS}
     model = Model(formula, data, family, priors, fixed=fixed, names=names, **options)
     notes = propriety.check_before_search(model)
+    if model.groupings and (
+        sampler in ("mh", "gibbs") or blocks or scale is not None or adapt is not None
+    ):
+        raise errors.InputError(
+            "Group effects are sampled by NUTS: a random walk over so many would hardly move. "
+            "Leave out sampler=, blocks=, scale= and adapt=."
+        )
     scheme = Scheme(_by_position(blocks, model.names), scale=scale, adapt=adapt)
     choice = choose(model.target, sampler, scheme, target_accept)
     plan = make_plan(

@@ -51,7 +51,8 @@ class Equation:
 
 
 class Formula:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tree: Any = None) -> None:
+        """`tree` is for a part of the text that is already parsed."""
         if not isinstance(text, str) or text.count("~") < 1:
             raise errors.InputError(
                 f'The formula must be text such as "y ~ x + z", but it is {errors.brief(text)}.'
@@ -59,16 +60,19 @@ class Formula:
         self.text = text
         with self._explained():
             has_outcome = not text.lstrip().startswith("~")
-            self._expansion = Expansion(parse(text if has_outcome else f"0 {text}"))
+            self._expansion = Expansion(tree or parse(text if has_outcome else f"0 {text}"))
         self.is_interval = self._expansion.is_interval
         # A colon ends an equation's name.
         self.outcome_names = [o.name.replace(":", "_") for o in self._expansion.outcomes]
         _refuse_repeats(self.outcome_names[self.is_interval :])
         factors, used = self._expansion.factors, set().union(*self._expansion.terms)
         self.predictor_columns: set[str] = set().union(*(factors[k].var_names for k in used)) - {""}
+        self.groups = [(group, Formula(text, group.tree)) for group in self._expansion.groups]
+        self.predictor_columns.update(*(inner.predictor_columns for _, inner in self.groups))
+        self.group_columns = {name for group, _ in self.groups for name in group.columns}
         each = [outcome.var_names - {""} for outcome in self._expansion.outcomes]
         self.outcome_columns: set[str] = set().union(*each)
-        self.columns = self.outcome_columns | self.predictor_columns
+        self.columns = self.outcome_columns | self.predictor_columns | self.group_columns
         # An interval is open where a limit is missing.
         self.may_be_missing = (
             self.outcome_columns - self.predictor_columns if self.is_interval else set()
@@ -152,7 +156,7 @@ class Formula:
                 labels += [re.sub(r"\.0(?=\])", "", label) for label in term.labels]
                 columns += place
         labels += [INTERCEPT] * len(intercept)
-        if not labels:
+        if not labels and (self.outcome_names or not offsets):  # a known sd is an offset alone
             raise errors.InputError(f"{self.text!r} has no coefficient to estimate.")
         _refuse_repeats(labels)
         X = np.asarray(matrix[:, columns + intercept], dtype=float)

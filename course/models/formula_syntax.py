@@ -43,7 +43,7 @@ def parse(text: str) -> Any:
 
 
 class Scanner(scanner.Scanner):
-    """Also reads 1e3, _name and "it's", and notices a backtick that is never closed."""
+    """Also reads 1e3, _name, || and "it's", and notices a backtick that is never closed."""
 
     def scan_token(self) -> None:
         first = self.peek()
@@ -59,6 +59,9 @@ class Scanner(scanner.Scanner):
         elif number := NUMBER.match(self.code, self.start):
             self.current = number.end()
             self.add_token("NUMBER", int(number[0]) if number[0].isdigit() else float(number[0]))
+        elif self.code.startswith("||", self.start):
+            self.current += 2
+            self.add_token("PIPE")
         elif first == "_":
             self.identifier()
         else:

@@ -4,11 +4,11 @@ A term is a set of factors, so a:b and b:a are one term. The intercept is the em
 """
 
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 from formulae import expr, terms
+from formulae.token import Token
 
-from course import errors
 from course.models.formula_syntax import CallReader, predictor_name
 
 INTERCEPT = "_cons"
@@ -28,14 +28,23 @@ class Call(terms.Call):
         return hash(self.name)
 
 
+class GroupTerm(NamedTuple):
+    """As in (1 + x | subject); or, with effects that are not correlated, (1 + x || subject)."""
+
+    columns: tuple[str, ...]  # that tell the groups apart
+    tree: Any  # a formula with no outcome, for what differs between them
+    is_correlated: bool
+
+
 class Expansion:
     def __init__(self, tree: Any) -> None:
+        self.groups: list[GroupTerm] = []
         self.factors: list[Any] = []  # in the order of their first mention
         self.is_interval = _is_interval(tree.left)
         sides = tree.left.args if self.is_interval else _summands(tree.left)
         self.outcomes = [self._outcome(node) for node in sides if not _is_number(node, 0)]
         # Main effects come first, because each term is coded to add only what is new.
-        self.terms = sorted(self._expand(tree.right), key=len)
+        self.terms = sorted(self._expand(self._without_groups(tree.right)), key=len)
 
     def fresh_terms(self) -> list[Any]:
         """As formulae takes them. It keeps data in a factor, so each use gets copies."""
@@ -48,6 +57,17 @@ class Expansion:
             if not factors:
                 made[-1].name = INTERCEPT  # a column may be named Intercept
         return made
+
+    def _without_groups(self, node: Any) -> Any:
+        if not _is_sum(node):
+            return node
+        left, inside = self._without_groups(node.left), getattr(node.right, "expression", None)
+        bar = inside.operator.lexeme if isinstance(inside, expr.Binary) else ""
+        if bar not in ("|", "||") or node.operator.lexeme == "-":
+            return expr.Binary(left, node.operator, node.right)
+        tree = expr.Binary(expr.Literal(0), Token("TILDE", "~"), _after_one(inside.left))
+        self.groups += [GroupTerm(columns, tree, bar == "|") for columns in _levels(inside.right)]
+        return left
 
     def _outcome(self, node: Any) -> Any:
         if isinstance(node, expr.Variable):
@@ -77,8 +97,8 @@ class Expansion:
 
     def _combine(self, node: Any) -> list[Term]:
         sign = node.operator.lexeme
-        if sign == "|":
-            raise errors.InputError("Group effects, such as (1 | subject), are not supported.")
+        if sign in ("|", "||"):
+            raise ValueError("a group term goes in brackets and is added, as in x + (1 | subject)")
         left = self._expand(node.left)
         if sign == "**":
             return _power(left, node.right)
@@ -101,6 +121,28 @@ class Expansion:
         if factor not in self.factors:
             self.factors.append(factor)
         return [frozenset([self.factors.index(factor)])]
+
+
+def _is_sum(node: Any) -> bool:
+    return isinstance(node, expr.Binary) and node.operator.lexeme in ("+", "-")
+
+
+def _after_one(node: Any) -> Any:
+    """Like a whole formula, a group term has an intercept unless it says "0 +"."""
+    if _is_sum(node):
+        return expr.Binary(_after_one(node.left), node.operator, node.right)
+    return expr.Binary(expr.Literal(1), Token("PLUS", "+"), node)
+
+
+def _levels(node: Any) -> list[tuple[str, ...]]:
+    """school/class is two groupings: the schools, and the classes within them, school:class."""
+    if isinstance(node, expr.Variable):
+        return [(predictor_name(node),)]
+    if not (isinstance(node, expr.Binary) and node.operator.lexeme in ("/", ":")):
+        raise ValueError("the groups after | must be a column, or columns joined by / or :")
+    outer = _levels(node.left)
+    inner = [outer[-1] + columns for columns in _levels(node.right)]
+    return (outer if node.operator.lexeme == "/" else outer[:-1]) + inner
 
 
 def _is_interval(node: Any) -> bool:

@@ -16,6 +16,7 @@ from course.models.lines import combine, copy_line, dot_lines
 
 # The bundle's arrays, and the numbers in the first.
 SETTINGS, LINES, FIRST, EQUATION_LINE, SCALAR_LINE, SCALAR_AT, SCALAR_LINK, POWER, FIXED = range(9)
+EFFECT_LINE, EFFECT_AT, EFFECT_VALUE = range(9, 12)
 SCORE, SCORE_DATA, CHUNKS, SHEET_LINES, OBSERVED_LINES = range(5)
 
 # A chunk's lines in LINES: 1 for each row that counts; what was observed; each equation's offset;
@@ -32,6 +33,8 @@ class Linear(NamedTuple):
     slot: int
     X: np.ndarray
     offset: np.ndarray
+    # Group effects, each as a position in θ for every row, and what multiplies it there.
+    effects: Sequence[tuple[np.ndarray, np.ndarray]] = ()
 
 
 class Scalar(NamedTuple):
@@ -73,6 +76,11 @@ class Likelihood:
             np.array([LINKS.index(scalar.link) for scalar in scalars], np.int64),
             np.array([scalar.power for scalar in scalars], float),
             np.array([scalar.fixed for scalar in scalars], float),
+            np.array([chunk.line_of(e.slot) for e in equations for _ in e.effects], np.int64),
+            np.array(
+                [padded(at[order]) for e in equations for at, _ in e.effects], np.int64
+            ).ravel(),
+            np.array([padded(z[order]) for e in equations for _, z in e.effects], float).ravel(),
             *more,
         )
         self.data.keep(settings)
@@ -127,6 +135,12 @@ def lines_of(data: Pointer, number: int) -> np.ndarray:
     return lines[number * height : (number + 1) * height]
 
 
+@viewing
+def _effect_in_chunk(data: Pointer, effect: int, number: int) -> tuple[np.ndarray, np.ndarray]:
+    start = (effect * integers(data, SETTINGS)[CHUNKS] + number) * WIDTH
+    return integers(data, EFFECT_AT)[start:], vector(data, EFFECT_VALUE)[start:]
+
+
 @inlined
 def write_predictors(data: Pointer, theta: np.ndarray, number: int, sheet: np.ndarray) -> None:
     lines, first = lines_of(data, number), integers(data, FIRST)
@@ -135,6 +149,10 @@ def write_predictors(data: Pointer, theta: np.ndarray, number: int, sheet: np.nd
     for k, line in enumerate(integers(data, EQUATION_LINE)):
         beta = theta[first[k] : first[k + 1]]
         combine(lines[offsets + k], beta, lines[X + first[k] :], sheet[line])
+    for effect, line in enumerate(integers(data, EFFECT_LINE)):
+        at, z = _effect_in_chunk(data, effect, number)
+        for i in range(WIDTH):
+            sheet[line, i] += theta[np.uint64(at[i])] * z[i]
 
 
 @inlined
@@ -156,6 +174,10 @@ def add_up(data: Pointer, number: int, sheet: np.ndarray, gradient: np.ndarray) 
                 sheet[line + 1, i] *= counted[i]
             for j in range(first[k], first[k + 1]):
                 gradient[j] += dot_lines(sheet[line + 1], lines[X + j])
+        for effect, line in enumerate(integers(data, EFFECT_LINE)):
+            places, z = _effect_in_chunk(data, effect, number)
+            for i in range(WIDTH):
+                gradient[np.uint64(places[i])] += sheet[line + 1, i] * z[i]
         for scalar, at in enumerate(integers(data, SCALAR_AT)):
             if at >= 0:
                 gradient[at] += dot_lines(sheet[integers(data, SCALAR_LINE)[scalar] + 1], counted)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from course import errors
 from course.mcmc.arguments import as_names
+from course.mcmc.frame import Frame
 from course.mcmc.target import Target
 from course.models import (
     composition,
@@ -19,9 +20,11 @@ from course.models import (
     density,
     equations,
     families,
+    grouping,
     prior_choice,
     prior_table,
     scales,
+    starting,
 )
 from course.models.covariance import Covariance, Element
 from course.models.family import Ancillary, Rough
@@ -36,7 +39,9 @@ from course.priors import Prior
 
 
 class Model:
-    """θ holds each equation's coefficients in turn, and then the free ancillary parameters."""
+    """θ holds each equation's coefficients in turn, the free ancillary parameters, and the groups'
+    variances: those are the `main` parameters. The group effects follow.
+    """
 
     def __init__(
         self,
@@ -77,26 +82,40 @@ class Model:
         # What each parameter is, such as "sigma2", whatever the user calls it.
         self.roles = [name for part in self.parts for name in part.equation.names]
         self.roles += [ancillary.name for ancillary in self.ancillaries]
+        self.groupings = grouping.groupings(self.parts, self.table, len(self.roles))
+        if self.groupings and (self.family.plain_prior or self.family.by_stratum):
+            raise errors.InputError(f"The {self.family.name} family takes no group effects.")
+        self.roles += [name for one in self.groupings for name in one.variance_names]
+        self.main = len(self.roles)
+        self.roles += [name for one in self.groupings for name in one.effect_names]
         self.names = self._checked_names(names)
-        self.bounds = np.array(
-            [self.family.eta_bounds] * self.coefficients + [a.bounds for a in self.ancillaries]
-        )
+        self.bounds = np.tile([-np.inf, np.inf], (len(self.roles), 1))
+        self.bounds[: self.coefficients] = self.family.eta_bounds
+        for j, ancillary in enumerate(self.ancillaries, self.coefficients):
+            self.bounds[j] = ancillary.bounds
+        self.bounds[[one.first_variance for one in self.groupings if not one.terms[1:]], 0] = 0
         self.cuts = self._positions_of(Cut)
         elements = self._positions_of(Element)
         self.covariances = [Covariance(elements[0], len(self.outcome.names))] if elements else []
-        self._take_priors(prior_choice.assign(self.names, priors, self.covariances))
+        self.covariances += [one.covariance for one in self.groupings if one.terms[1:]]
+        self._take_priors(prior_choice.assign(self.names[: self.main], priors, self.covariances))
 
     def with_priors(self, priors: list[Assigned]) -> "Model":
         """The same likelihood under other priors, and the defaults where they leave a gap."""
         model = copy(self)
-        vars(model).pop("target", None)
+        for name in ("target", "settled"):
+            vars(model).pop(name, None)
         model._take_priors(priors)
         return model
 
     def _take_priors(self, given: list[Assigned]) -> None:
         self.priors = default_priors.fill_in(self, given)
         self.prior_table = prior_table.tabulate(
-            self.priors, self.names, self.bounds, self.parts, self.covariances
+            self.priors,
+            self.names[: self.main],
+            self.bounds[: self.main],
+            self.parts,
+            self.covariances,
         )
 
     @cached_property
@@ -158,7 +177,12 @@ class Model:
     @cached_property
     def target(self) -> Target:
         """The log posterior, up to a constant."""
-        return density.posterior_of(self)
+        return self.settled[0] if self.groupings else density.posterior_of(self)
+
+    @cached_property
+    def settled(self) -> tuple[Target, Frame]:
+        """With group effects, the target's coordinates come from a search for its bulk."""
+        return starting.settle(self)
 
     @cached_property
     def likelihood(self) -> Likelihood:
@@ -179,7 +203,10 @@ class Model:
 
     def _checked_names(self, names: Sequence[str] | None) -> list[str]:
         if names is not None:
-            return list(as_names(names, len(self.roles)))
+            given = (
+                self.main if len(names) == self.main else len(self.roles)
+            )  # effects' are optional
+            return list(as_names(names, given)) + self.roles[given:]
         name, uses = Counter(self.roles).most_common(1)[0]
         if uses > 1:
             raise errors.InputError(f"Two parameters would both be named {name}. Rename a column.")

@@ -1,7 +1,7 @@
 """The rows to predict for, put through the formula just as the fitted rows were."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from course.models import table as tables
 from course.models.equations import Part
 from course.models.formula import Equation
 from course.models.model import Model
+from course.models.new_groups import RowEffects
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +23,15 @@ class Rows:
     complete: np.ndarray
     equations: list[tuple[Part, Equation]]
     known: dict[str, np.ndarray]  # what the rows bring along, such as their trials
+    effects: list[RowEffects] = field(default_factory=list)
     why_missing: str = "A value is missing"
 
     @property
     def count(self) -> int:
         return int(self.complete.sum())
+
+    def draw_effects(self, thetas: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+        return [one.draw(thetas, rng) for one in self.effects]
 
 
 def rows_for(model: Model, data: Any) -> Rows:
@@ -37,12 +42,17 @@ def rows_for(model: Model, data: Any) -> Rows:
     needed = model.options.row_columns.union(*(part.formula.predictor_columns for part in parts))
     fitted = tables.complete_rows(model.table[model.outcome.seen][sorted(needed)])
     # New rows may be in strata of their own.
-    table = _like(fitted, _as_table(data), as_given={model.options.strata})
+    data = _as_table(data).rename(columns=str)
+    table = _like(fitted, data, as_given={model.options.strata})
+    table = table.assign(
+        **{name: data[name] for name in model.formula.group_columns - needed if name in data}
+    )
     complete = table.notna().to_numpy().all(axis=1)
     if not complete.any():
         return Rows(table.index, complete, [], {})
     equations = [(part, part.on(table[complete])) for part in parts]
-    return Rows(table.index, complete, equations, model.options.by_row(table[complete]))
+    effects = [RowEffects.of(grouping, table[complete]) for grouping in model.groupings]
+    return Rows(table.index, complete, equations, model.options.by_row(table[complete]), effects)
 
 
 def _fitted_rows(model: Model) -> Rows:
@@ -54,7 +64,8 @@ def _fitted_rows(model: Model) -> Rows:
         equations.append((part, equation))
     known = model.options.by_row(model.table if seen.all() else model.table[seen])
     why = "Pass a row as new data to predict for it though it was not selected, as"
-    return Rows(model.table.index, seen, equations, known, why)
+    effects = [RowEffects(grouping, grouping.Z, grouping.codes) for grouping in model.groupings]
+    return Rows(model.table.index, seen, equations, known, effects, why)
 
 
 def _as_table(data: Any) -> pd.DataFrame:

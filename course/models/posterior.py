@@ -11,8 +11,8 @@ from course.mcmc.native import Native, Pointer, call
 from course.mcmc.vectors import dot
 from course.models.prior_table import PriorTable
 
-FORMS = ("flat", "normal", "t", "laplace", "lognormal", "power", "beta")
-FLAT, NORMAL, T, LAPLACE, LOGNORMAL, POWER, BETA = range(len(FORMS))
+FORMS = ("flat", "normal", "t", "laplace", "lognormal", "power", "beta", "half_t")
+FLAT, NORMAL, T, LAPLACE, LOGNORMAL, POWER, BETA, HALF_T = range(len(FORMS))
 
 # The bundle's arrays. ROOT and TARGET hold the joint priors' rows, Zellner's last.
 TERMS, FORM, NUMBERS, ROOT, TARGET, ZELLNER, KNOWN_VARIANCE = range(7)
@@ -48,6 +48,9 @@ def _log_kernel(form: int, a: float, b: float, c: float, x: float) -> tuple[floa
         return a * math.log(x) - b * x - c / x, a / x - b + c / x / x
     if form == BETA:
         return a * math.log(x) + b * math.log1p(-x), a / x - b / (1 - x)
+    if form == HALF_T:
+        log_p = -(math.log(x) + (c + 1) * math.log1p(x / (c * b * b))) / 2
+        return log_p, -(1 / x + (c + 1) / (c * b * b + x)) / 2
     if form == LOGNORMAL:
         z = (math.log(x) - a) / b
         return -math.log(x) - z * z / 2, -(1 + z / b) / x
@@ -68,7 +71,7 @@ def log_posterior(x: Pointer, size: int, out: Pointer, out_size: int, data: Poin
     log_p = 0.0
     for term in range(0, terms.size, 2):
         log_p += call(terms[term], theta, gradient, terms[term + 1])
-    for j in range(size):
+    for j in range(form.size):  # group effects come later, and have a term of their own
         log_prior, slope = _log_kernel(form[j], numbers[j, 0], numbers[j, 1], numbers[j, 2], x[j])
         log_p += log_prior
         if out_size:
@@ -82,7 +85,7 @@ def log_posterior(x: Pointer, size: int, out: Pointer, out_size: int, data: Poin
             variance = x[variance_at] if variance_at >= 0 else vector(data, KNOWN_VARIANCE)[0]
         gap = dot(root[row], theta) - target[row]
         log_p -= (gap * gap / variance + math.log(variance)) / 2
-        for j in range(out_size):
+        for j in range(form.size if out_size else 0):
             gradient[j] -= gap / variance * root[row, j]
         if out_size and row >= first_zellner_row and variance_at >= 0:
             gradient[variance_at] += (gap * gap / variance - 1) / (2 * variance)

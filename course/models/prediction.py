@@ -16,12 +16,21 @@ from course.models.table import name_rows
 KINDS = ("outcome", "mean")
 
 
-def given_theta(model: Model, thetas: np.ndarray, rows: Rows, which: Any = slice(None)) -> Given:
+def given_theta(
+    model: Model,
+    thetas: np.ndarray,
+    rows: Rows,
+    effects: list[np.ndarray],
+    which: Any = slice(None),
+) -> Given:
     """What a family's `mean` and `simulate` take, for `which` of the rows."""
     given = model.scalars_at(thetas) | {name: v[which] for name, v in rows.known.items()}
     for part, equation in rows.equations:
         eta = thetas[:, part.members] @ equation.X[which].T
         eta += equation.offset[which]
+        for (grouping, Z, codes, _), drawn in zip(rows.effects, effects, strict=True):
+            if grouping.part is part:
+                eta += np.einsum("drt,rt->dr", drawn[:, codes[which]], Z[which])
         given[part.predictor.key] = part.predictor.natural(eta)
     return given
 
@@ -55,7 +64,12 @@ def predictive_draws(
     shape = (len(thetas), len(rows.labels), *filter(None, last_axis))
     values = np.full(shape, np.nan, object if is_text else float)
     for batch in batches.slices(len(thetas) * bool(rows.count), rows.count * model.family.slots):
-        drawn = _draw(model, kind, given_theta(model, thetas[batch], rows), rng)
+        drawn = _draw(
+            model,
+            kind,
+            given_theta(model, thetas[batch], rows, rows.draw_effects(thetas[batch], rng)),
+            rng,
+        )
         values[batch, rows.complete] = as_labels(model, drawn) if kind == "outcome" else drawn
     return values
 
@@ -76,8 +90,10 @@ def predict(
     cells = np.full((len(rows.labels), max(len(components), 1), 2 + len(shares)), np.nan)
     places, boundless = np.flatnonzero(rows.complete), np.zeros(len(rows.labels), bool)
 
+    effects = rows.draw_effects(thetas, rng)
+
     def summarise(which: Any, rng: Random) -> None:
-        given = given_theta(model, thetas, rows, which)
+        given = given_theta(model, thetas, rows, effects, which)
         means = np.atleast_3d(_draw(model, "mean", given, rng))
         with np.errstate(all="ignore"):
             # E(y) is the mean of E(y | θ), which spares it the noise of simulating y.
@@ -97,6 +113,10 @@ def predict(
         notes.append(_heavy_tail_note(model))
     if "event" in model.family.takes:
         notes += _lifetime_notes(model, cells[:, 0, 0], cells[:, 0, 3], kind)
+    for name, count in {one.grouping.name: one.new for one in rows.effects if one.new}.items():
+        notes.append(
+            f"{count:,} new group(s) of {name}: their effects are drawn from the groups' spread."
+        )
     if not rows.complete.all():
         notes.append(f"{rows.why_missing} in {name_rows(rows.labels, ~rows.complete)}.")
     if not shares:

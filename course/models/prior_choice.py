@@ -10,7 +10,14 @@ import numpy as np
 from course import errors
 from course.mcmc.blocks import Names
 from course.models.covariance import Covariance
-from course.priors import InverseWishart, JointPrior, MultivariateNormal, Prior, ZellnerG
+from course.priors import (
+    HalfTCovariance,
+    InverseWishart,
+    JointPrior,
+    MultivariateNormal,
+    Prior,
+    ZellnerG,
+)
 
 
 @dataclass(frozen=True)
@@ -112,8 +119,8 @@ def _is_for_matrix(
                 f"{names[shared[0]]} is part of a {matrix.size} by {matrix.size} covariance "
                 "matrix. Give the whole matrix one prior, such as an InverseWishart of that size."
             )
-    if isinstance(prior, InverseWishart):
-        raise errors.InputError("An InverseWishart prior is for a whole covariance matrix.")
+    if isinstance(prior, InverseWishart | HalfTCovariance):
+        raise errors.InputError(f"{type(prior).__name__} is for a whole covariance matrix.")
     return False
 
 

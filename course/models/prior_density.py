@@ -8,9 +8,10 @@ import numpy as np
 from scipy import integrate, special
 
 from course import errors
+from course.models import group_density
 from course.models.model import Model
 from course.models.prior_table import precision_root
-from course.priors import InverseWishart, MultivariateNormal, ScalarPrior, ZellnerG
+from course.priors import HalfTCovariance, InverseWishart, MultivariateNormal, ScalarPrior, ZellnerG
 
 
 def improper_names(model: Model) -> list[str]:
@@ -32,7 +33,7 @@ def log_prior(model: Model, theta: np.ndarray) -> float:
     total -= _log_chance_of_order(cuts)
     for entry in model.priors:
         members, prior = list(entry.members), entry.prior
-        if isinstance(prior, InverseWishart):
+        if isinstance(prior, InverseWishart | HalfTCovariance):
             total += prior.log_density(matrices[members[0]].of(theta))
         elif isinstance(prior, ScalarPrior):
             (j,) = members
@@ -41,7 +42,7 @@ def log_prior(model: Model, theta: np.ndarray) -> float:
         else:
             assert isinstance(prior, MultivariateNormal | ZellnerG)
             total += _joint(model, prior, members, theta)
-    return float(total)
+    return float(total + sum(group_density.log_density(g, theta) for g in model.groupings))
 
 
 @lru_cache(maxsize=256)  # SciPy takes a millisecond to make a distribution

@@ -6,6 +6,7 @@ import numpy as np
 
 from course import errors
 from course.models import contests, default_priors, density, identification
+from course.models.family import Ancillary
 from course.models.model import Model
 from course.models.prior_choice import Assigned
 from course.priors import Jeffreys, ZellnerG
@@ -18,7 +19,7 @@ def check_before_search(model: Model) -> list[str]:
         _check_variance(model)
     elif "event" in model.family.takes:
         _check_lifetime_spread(model)
-    if model.covariances:
+    if model.family.name == "multivariate_normal":
         _check_errors_vary(model)
     chosen = _which(model, lambda entry: entry.prior.is_proper and not entry.is_default)
     notes = [
@@ -41,11 +42,11 @@ def check_near_mode(model: Model, theta: np.ndarray) -> list[str]:
 
 
 def _check_errors_vary(model: Model) -> None:
-    ((_, prior),) = model.prior_table.matrices
+    entry = next(e for e in model.priors if e.members == model.covariances[0].members)
     errors_ = density.residuals(model)
     sizes = np.linalg.norm(model.outcome.y, axis=0)
     is_flat = np.linalg.matrix_rank(errors_ / np.maximum(sizes, 1e-300), tol=1e-10) < len(sizes)
-    if is_flat and (model.priors[-1].is_default or not prior.is_proper):
+    if is_flat and (entry.is_default or not entry.prior.is_proper):
         raise errors.InputError(
             f"Once the predictors are taken out, one of {', '.join(model.outcome.names)} is 0 or a "
             "linear combination of the others, so Sigma cannot be estimated. Drop an outcome, add "
@@ -89,13 +90,15 @@ def _check_priors_suit(model: Model) -> None:
     needs_proper = {a.name for a in model.ancillaries if a.needs_proper_prior}
     for part in model.parts:
         needs_proper.update(part.equation.names * part.predictor.needs_proper_prior)
+    for grouping in model.groupings:  # the likelihood levels off as their variance nears 0
+        needs_proper.update(grouping.variance_names)
     if model.options.is_inflated:  # the extra zeros can explain all of the lowest category
         needs_proper.update(model.roles[j] for j in model.cuts[:1])
     has_variance = any(a.name == "sigma2" for a in model.scalars)
     for entry in model.priors:
         name = model.roles[entry.members[0]]
         if name in needs_proper and not entry.prior.is_proper:
-            can_fix = entry.members[0] >= model.coefficients and entry.members[0] not in model.cuts
+            can_fix = any(a.name == name and type(a) is Ancillary for a in model.ancillaries)
             raise errors.ImproperError(
                 f"Under {entry.prior!r}, {model.names[entry.members[0]]} has no posterior: the "
                 "likelihood does not fall as it goes to an extreme. Give it a proper prior"

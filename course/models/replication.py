@@ -65,7 +65,7 @@ def replicate(
     family, outcome = model.family, model.outcome
     if outcome.selected is not None:
         outcome = outcome.rows(outcome.selected)
-    given = given_theta(model, thetas, rows)
+    given = given_theta(model, thetas, rows, rows.draw_effects(thetas, rng))
     with np.errstate(all="ignore"):
         made_up = (
             family.replicate(rng, given, outcome)

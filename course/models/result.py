@@ -15,6 +15,8 @@ from course.models import batches, description
 from course.models.model import Model
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from course.models.archive import Location
     from course.models.criteria import Criteria, Criterion
     from course.models.evidence import Estimate
@@ -30,6 +32,17 @@ class Fit(Chains):
     model: Model
     notes: list[str]  # what a reader of the output must know, such as that a term separates
     code: str  # the call of `course.fit` that gives these draws, for a table named `data`
+
+    def summary(
+        self, level: float = 0.95, kind: str = "equal-tailed", *, groups: bool = False
+    ) -> "pd.DataFrame":
+        """A row for each parameter: mean, sd, mcse, median, lower, upper, ess and rhat.
+
+        The interval is "equal-tailed" or "hpd". Group effects are left out, unless `groups`.
+        """
+        from course.mcmc.tables import Tables
+
+        return (Tables(self.names, self.draws) if groups else self._tables).summary(level, kind)
 
     def log_marginal_likelihood(self, method: str = "bridge") -> float:
         """log m(y), by "bridge" sampling or deck 2's rougher "laplace-metropolis"."""
@@ -161,6 +174,10 @@ class Fit(Chains):
             remedy="Use waic(), which needs little memory, or fit with fewer draws.",
         )
         return self.model.row_log_likelihood(thetas).reshape(*self.draws.shape[:2], rows)
+
+    @property
+    def _main(self) -> int:
+        return self.model.main
 
     def _preamble(self) -> list[tuple[str, list[str]]]:
         notes = [("Notes", self.notes)] if self.notes else []

@@ -26,6 +26,6 @@ def moved_by_priors(model: Model, suspects: Collection[str]) -> dict[str, tuple[
         return {}
     (here, frame), (there, vague_frame) = find_mode(model), find_mode(vague)
     factors = natural_factor(model.target, frame), natural_factor(vague.target, vague_frame)
-    shifts = np.abs(here - there) / np.linalg.norm(factors, axis=2).min(axis=0)
+    shifts = (np.abs(here - there) / np.linalg.norm(factors, axis=2).min(axis=0))[: model.main]
     worst_first = [j for j in np.argsort(-shifts) if shifts[j] > VISIBLE]
     return {model.names[j]: (here[j], there[j]) for j in worst_first}

@@ -16,7 +16,9 @@ from course.models import likelihood
 from course.models.chunk import ETA, LOG_P, NEXT, WIDTH, Score
 from course.models.likelihood import CHUNKS, SETTINGS, SHEET_LINES, Likelihood, Linear, Scalar
 
-STARTS = likelihood.FIXED + 1  # in the bundle: where each stratum begins, once the rows are sorted
+STARTS = (
+    likelihood.EFFECT_VALUE + 1
+)  # in the bundle: where each stratum begins, once the rows are sorted
 
 
 class StratifiedLikelihood(Likelihood):

@@ -6,11 +6,12 @@ each mean something else by a bare second number.
 
 from course.priors.base import JointPrior, Prior, ScalarPrior
 from course.priors.bounded import Beta, Uniform
-from course.priors.joint import InverseWishart, MultivariateNormal, ZellnerG
+from course.priors.joint import HalfTCovariance, InverseWishart, MultivariateNormal, ZellnerG
 from course.priors.positive import (
     ChiSquared,
     Exponential,
     Gamma,
+    HalfT,
     InverseGamma,
     Jeffreys,
     LogNormal,
@@ -25,6 +26,8 @@ __all__ = [
     "Exponential",
     "Flat",
     "Gamma",
+    "HalfT",
+    "HalfTCovariance",
     "InverseGamma",
     "InverseWishart",
     "Jeffreys",

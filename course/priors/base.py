@@ -19,6 +19,7 @@ class Kernel(NamedTuple):
     lognormal  −log x − ((log x − a) / b)² / 2
     power      a log x − b x − c / x
     beta       a log x + b log(1 − x)
+    half_t     −(log x) / 2 − (c + 1) / 2 × log(1 + x / (c b²))
     flat       0
     """
 

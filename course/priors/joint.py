@@ -64,6 +64,36 @@ class InverseWishart(JointPrior):
         return float(stats.invwishart.logpdf(Sigma, self.df, np.array(self.scale)))
 
 
+class HalfTCovariance(JointPrior):
+    """Huang and Wand's (2013) prior for a covariance matrix: each sd is half-t with its `scale`.
+
+    With df = 2 each correlation is uniform. A larger df draws them gently towards 0.
+    """
+
+    positional = ("df",)
+    df: float
+    scale: tuple[float, ...]
+
+    def __init__(self, df: float, *unnamed: Any, scale: ArrayLike | None = None) -> None:
+        refuse_unnamed("HalfTCovariance", unnamed, "scale")
+        scales = tuple(
+            errors.positive("scale", one) for one in errors.floats("scale", scale).ravel()
+        )
+        self._keep(df=errors.positive("df", df), scale=scales)
+
+    def log_density(self, Sigma: np.ndarray) -> float:
+        """An inverse Wishart whose diagonal scale has gamma priors, which are integrated out."""
+        from scipy import special
+
+        nu, d, A = self.df, len(self.scale), np.array(self.scale)
+        wishart = (nu + d - 1) * d / 2 * np.log(nu) - special.multigammaln((nu + d - 1) / 2, d)
+        gammas = special.gammaln((nu + d) / 2) - special.gammaln(1 / 2) - np.log(A)
+        tails = (nu + d) / 2 * np.log(nu * np.diag(np.linalg.inv(Sigma)) + A**-2)
+        return float(
+            wishart + np.sum(gammas - tails) - (nu + 2 * d) / 2 * np.linalg.slogdet(Sigma)[1]
+        )
+
+
 def _as_covariance(name: str, value: ArrayLike | None) -> Matrix:
     matrix = errors.floats(name, value)
     if matrix.ndim != 2 or matrix.shape != matrix.T.shape:

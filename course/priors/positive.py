@@ -118,6 +118,24 @@ class Pareto(ShapeAndScale):
         return stats.pareto(self.shape, scale=self.scale)
 
 
+class HalfT(Positive):
+    """For a variance: its square root, the sd, is `scale` times the size of a Student t."""
+
+    positional = ("df",)
+    df: float
+    scale: float
+
+    def __init__(self, df: float, *unnamed: Any, scale: float | None = None) -> None:
+        self._keep(df=errors.positive("df", df), scale=only_scale("HalfT", unnamed, scale))
+
+    @property
+    def kernel(self) -> Kernel:
+        return Kernel("half_t", 0.0, self.scale, self.df)
+
+    def _freeze(self, stats: Any) -> Any:
+        return stats.f(1, self.df, scale=self.scale**2)
+
+
 class Jeffreys(Positive):
     """π(σ²) = 1 / σ², for a variance; or |Σ|^(−(d + 1) / 2) for a matrix. It is improper."""
 

@@ -1,0 +1,101 @@
+"""Find the bulk of a posterior with group effects, and the coordinates to sample it in.
+
+With every z at 0, the density in `group_chart`'s coordinates is Laplace's approximation to that of
+the main parameters alone. So we move the effects to their peak and the main parameters to theirs,
+in turn. The joint peak would not do: it lies where the variances are 0.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from course.mcmc import mode
+from course.mcmc.frame import Frame, survey, unconstrain
+from course.mcmc.target import Target
+from course.models import charts, group_chart, group_pulls
+from course.models.group_chart import Pull
+from course.models.group_funnel import Funnel
+
+if TYPE_CHECKING:
+    from course.models.model import Model
+
+MOST_ROUNDS = 12
+MOST_STEPS = 30
+SETTLED = 0.3  # a move in posterior standard deviations, or a gain in the log density
+
+
+def settle(
+    model: "Model", plain: Target, theta: np.ndarray, factor: np.ndarray
+) -> tuple[Target, Frame]:
+    """`theta` and `factor` are first guesses, for all parameters and for the main ones' spread."""
+    for _ in range(MOST_ROUNDS):
+        theta, pulls = _effects_to_peak(model, plain, theta)
+        target = _charted(model, plain, pulls)
+        start = _at_peak(target, theta, factor)
+        frame = mode.climb(target, start) or start
+        theta, factor = _damped(plain, theta, _point(target, frame), model.main), frame.factor
+        if np.abs(frame.coordinates(start.centre)).max() < SETTLED:
+            break
+
+    theta, pulls = _effects_to_peak(model, plain, theta)
+    target = _charted(model, plain, pulls)
+    free = np.isinf(plain.lower) & np.isinf(plain.upper)
+    members = [j for j in [*range(model.coefficients), *model.cuts[:1]] if free[j]]
+    if members:
+        matrices = [grouping.covariance for grouping in model.groupings]
+        funnel = Funnel(target, _at_peak(target, theta, factor), theta, members, matrices)
+        target, factor = _charted(model, plain, pulls, funnel), factor.copy()
+        factor[members] = np.linalg.solve(funnel.axes, factor[members])
+    return target, _at_peak(target, theta, factor)
+
+
+def _charted(
+    model: "Model",
+    target: Target,
+    pulls: list[Pull],
+    funnel: Callable[[Target], Target] | None = None,
+) -> Target:
+    """From the inside out: each chart needs the parameters that the later ones produce."""
+    for grouping, pull in zip(model.groupings[::-1], pulls[::-1], strict=True):
+        target = group_chart.standardised(target, grouping, pull)
+    if model.cuts:
+        target = charts.in_order(target, model.cuts)
+    if funnel:
+        target = funnel(target)
+    for matrix in model.covariances:
+        target = charts.positive_definite(target, matrix)
+    return target
+
+
+def _at_peak(target: Target, theta: np.ndarray, factor: np.ndarray) -> Frame:
+    centre = unconstrain(target, theta)
+    centre[len(factor) :] = 0
+    return Frame(centre, np.ascontiguousarray(factor))
+
+
+def _point(target: Target, frame: Frame) -> np.ndarray:
+    return survey(target, frame, 0 * frame.centre).x[0]
+
+
+def _effects_to_peak(
+    model: "Model", plain: Target, theta: np.ndarray
+) -> tuple[np.ndarray, list[Pull]]:
+    """Newton's method: where every z is 0 is its next step."""
+    for _ in range(MOST_STEPS):
+        pulls, before = group_pulls.measure(model, theta), theta
+        target = _charted(model, plain, pulls)
+        theta = _damped(
+            plain, theta, _point(target, _at_peak(target, theta, np.eye(model.main))), model.main
+        )
+        if not np.diff(plain.log_density(np.array([before, theta]))) > SETTLED:
+            break
+    return theta, pulls
+
+
+def _damped(plain: Target, old: np.ndarray, new: np.ndarray, main: int) -> np.ndarray:
+    """The new main parameters, with as much of the effects' step as climbs."""
+    tries = np.tile(new, (8, 1))
+    shares = np.append(0.25 ** np.arange(7), 0)[:, None]
+    tries[:, main:] = old[main:] + shares * np.nan_to_num(new - old)[main:]
+    return tries[np.argmax(plain.log_density(tries))]
