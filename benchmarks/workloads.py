@@ -51,5 +51,22 @@ def simulated_outcome(kind: str, rows: int, seed: int) -> pd.DataFrame:
     return _table(y[kind], X)
 
 
+def seizures() -> pd.DataFrame:
+    """Here and in `simulated_groups`, the last column numbers the groups from 0."""
+    epilepsy = datasets.load("epilepsy")
+    treated = epilepsy.trt == "progabide"
+    columns = [epilepsy.lbase, treated, epilepsy.lage, epilepsy.V4, epilepsy.lbase * treated]
+    return _table(epilepsy.y, np.column_stack([*columns, epilepsy.subject - 1]))
+
+
+def simulated_groups(groups: int, seed: int) -> pd.DataFrame:
+    """Four counts a group. One predictor differs within groups, and four only between them."""
+    rng = np.random.default_rng(seed)
+    group = np.repeat(np.arange(groups), 4)
+    X = np.column_stack([rng.normal(size=len(group)), rng.normal(size=(groups, 4))[group]])
+    eta = 1.2 + X @ rng.normal(0, 0.25, 5) + rng.normal(0, 0.7, groups)[group]
+    return _table(rng.poisson(np.exp(eta)), np.column_stack([X, group]))
+
+
 def _table(y: np.ndarray, X: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"y": y, **{f"x{j + 1}": column for j, column in enumerate(X.T)}})

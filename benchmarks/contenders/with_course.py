@@ -9,12 +9,15 @@ formula = "y ~ " + " + ".join(table.columns[1:])
 chosen = {"y:": priors.Normal(0, var=10_000)}
 if protocol.FAMILY == "normal":
     chosen = {"y:": priors.Normal(0, var=100), "sigma2": priors.InverseGamma(10, scale=10)}
+if protocol.FAMILY == "groups":
+    formula = f"y ~ {' + '.join(table.columns[1:-1])} + (1 | {table.columns[-1]})"
 
 positive = priors.LogNormal(0, sd=1)
 family, options, more = {
     "ordered_logit": ("ordered_logit", {}, {"cuts": priors.Normal(0, sd=10)}),
     "negative_binomial": ("negative_binomial", {}, {"alpha": positive}),
     "zip": ("poisson", {"zero_inflation": "1"}, {"inflate:": priors.Normal(0, sd=1)}),
+    "groups": ("poisson", {}, {"sigma2": priors.InverseGamma(0.01, scale=0.01)}),
     "tobit": ("normal", {"censored": (0, None)}, {"sigma2": positive}),
     "weibull": ("weibull", {"event": "seen"}, {"shape": positive}),
 }.get(protocol.FAMILY, (protocol.FAMILY, {}, {}))

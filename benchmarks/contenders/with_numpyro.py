@@ -11,6 +11,8 @@ numpyro.enable_x64()
 y, X = protocol.arrays()
 if protocol.FAMILY == "ordered_logit":
     X = X[:, 1:]
+if protocol.FAMILY == "groups":
+    X, group = X[:, :-1], X[:, -1].astype(int)
 
 
 def model() -> None:
@@ -26,6 +28,10 @@ def model() -> None:
         case "negative_binomial":
             shape = numpyro.sample("shape", distributions.LogNormal())
             numpyro.sample("y", distributions.NegativeBinomial2(jnp.exp(eta), shape), obs=y)
+        case "groups":
+            sd = numpyro.sample("sigma2", distributions.InverseGamma(0.01, 0.01)) ** 0.5
+            u = numpyro.sample("u", distributions.Normal(np.zeros(group.max() + 1), sd))
+            numpyro.sample("y", distributions.Poisson(jnp.exp(eta + u[group])), obs=y)
         case "zip":
             gate = jax.nn.sigmoid(numpyro.sample("inflate", distributions.Normal()))
             numpyro.sample("y", distributions.ZeroInflatedPoisson(gate, jnp.exp(eta)), obs=y)

@@ -11,6 +11,8 @@ import pymc
 y, X = protocol.arrays()
 if protocol.FAMILY == "ordered_logit":
     X = X[:, 1:]
+if protocol.FAMILY == "groups":
+    X, group = X[:, :-1], X[:, -1].astype(int)
 with pymc.Model() as model:
     eta = X @ pymc.Normal("beta", sigma=100, shape=X.shape[1])
     match protocol.FAMILY:
@@ -22,6 +24,10 @@ with pymc.Model() as model:
             pymc.OrderedLogistic("y", eta=eta, cutpoints=cuts, compute_p=False, observed=y)
         case "negative_binomial":
             pymc.NegativeBinomial("y", mu=np.exp(eta), alpha=pymc.LogNormal("shape"), observed=y)
+        case "groups":
+            sd = pymc.InverseGamma("sigma2", alpha=0.01, beta=0.01, initval=1) ** 0.5
+            u = pymc.Normal("u", sigma=sd, shape=group.max() + 1)
+            pymc.Poisson("y", mu=np.exp(eta + u[group]), observed=y)
         case "zip":
             ordinary = pymc.math.sigmoid(-pymc.Normal("inflate"))
             pymc.ZeroInflatedPoisson("y", psi=ordinary, mu=np.exp(eta), observed=y)

@@ -38,9 +38,7 @@ def _likelihood(model: Model) -> list[str]:
         effects = (
             f"{', '.join(grouping.terms)} for each of {len(grouping.labels):,} {grouping.name}"
         )
-        lines.append(
-            f"Group effects on {effects} ~ Normal(0, {'cov' if grouping.terms[1:] else 'var'}={variance})"
-        )
+        lines.append(f"Group effects on {effects} ~ Normal(0, {spread}={variance})")
     for part in model.parts[1:]:
         if part.predictor.terms is not None:
             lines.append(

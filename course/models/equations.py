@@ -70,6 +70,10 @@ def later_parts(
             asked = [name for name in _spellings(other) if name in unused][:1]
             if not asked:
                 continue
+            if family.by_stratum and unused[asked[0]].strip() != "1":
+                raise errors.InputError(
+                    f'In this family {asked[0]} can only have the equation "1".'
+                )
             other = _modelled(other, asked[0], unused.pop(asked[0]), start_of(other), outcome)
         elif other.terms is None and other.name in unused:
             other = replace(other, terms=unused.pop(other.name))

@@ -127,6 +127,9 @@ class Family:
     is_discrete: bool = False
     is_quasi: bool = False  # a quasi-likelihood states a mean, and no distribution
     by_stratum: bool = False  # the score is one for `strata.py`
+    # If each stratum has an "effect" that the score integrates out: a draw of it, as a function of
+    # (rng, given, the stratum's Σ exp(eta), its Σ y). For a new stratum both sums are 0.
+    stratum_effect: Callable[..., np.ndarray] | None = None
     # Whether eta is in the outcome's own units, rather than a log or the like.
     in_units: bool = False
     heavy_tailed: bool = False

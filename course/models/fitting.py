@@ -20,6 +20,11 @@ from course.models.prior_choice import matches
 from course.models.result import Fit
 from course.priors import Prior
 
+# A default run of a hard model that has not converged is done once more, like this.
+SECOND_TRY = {"draws": 5000, "burnin": 1000}
+CAREFUL_ACCEPTANCE = 0.995
+MOST_FOR_A_SECOND_TRY = 2500  # parameters; with more, the draws would fill a small machine
+
 
 def fit(
     formula: str,
@@ -116,7 +121,19 @@ def fit(
     sampled = runner.run(choice.sampler(frame), plan, given)
     usual = {"draws": choice.usual_draws, "burnin": choice.usual_burnin}
     code = call_text.write(fit, arguments | {"seed": plan.seed}, usual)
-    return Fit(**vars(sampled), model=model, notes=notes, code=code)
+    found = Fit(**vars(sampled), model=model, notes=notes, code=code)
+    left_to_us = draws is None and burnin is None and target_accept is None and not record
+    if left_to_us and not choice.updates and _may_be_hard(model) and found.problems():
+        careful = CAREFUL_ACCEPTANCE if found.divergences else None
+        arguments.update(SECOND_TRY, seed=plan.seed, target_accept=careful)
+        return fit(**arguments)
+    return found
+
+
+def _may_be_hard(model: Model) -> bool:
+    """Tiny groups, extra zeros and selection can each give a posterior far from any normal."""
+    is_mixture = model.options.is_inflated or model.options.selection is not None
+    return (is_mixture or bool(model.groupings)) and len(model.names) <= MOST_FOR_A_SECOND_TRY
 
 
 def _by_position(blocks: Any, names: list[str]) -> Any:

@@ -61,7 +61,8 @@ class Expansion:
     def _without_groups(self, node: Any) -> Any:
         if not _is_sum(node):
             return node
-        left, inside = self._without_groups(node.left), getattr(node.right, "expression", None)
+        left = self._without_groups(node.left)
+        inside: Any = getattr(node.right, "expression", None)
         bar = inside.operator.lexeme if isinstance(inside, expr.Binary) else ""
         if bar not in ("|", "||") or node.operator.lexeme == "-":
             return expr.Binary(left, node.operator, node.right)

@@ -104,7 +104,7 @@ def _to_effects(
 def _carry_back(
     q: int, slope: np.ndarray, H: np.ndarray, r: np.ndarray, kept: np.ndarray, by_Omega: np.ndarray
 ) -> float:
-    """Turn the slopes in u into those in z, and r into the slopes in it. Returns that in the weight."""
+    """Turn the slopes in u into those in z, and r into its slopes. Returns the weight's slope."""
     by_weight, count = 0.0, slope.size
     for g in range(count // q):
         at, K = g * q, 2 * count + g * q * q
@@ -119,7 +119,7 @@ def _carry_back(
                 by_r += kept[K + i * q + j] * slope[at + i]
             by_weight += by_r * r[at + j]
             r[at + j] = by_r
-        # The slope in P is −Kᵀ M K. M has a part from the mean, one from L, and one from the volume.
+        # The slope in P is −Kᵀ M K. M has parts from the mean, from L and from the volume.
         for i in range(q):
             for j in range(q):
                 from_L = kept[count + at + i] * slope[at + j]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import linalg
 
 from course.models import chunk
 from course.models.group_chart import Pull
@@ -25,18 +26,49 @@ def measure(model: "Model", theta: np.ndarray) -> list[Pull]:
         own, before = _among_effects(model, grouping), slice(grouping.first - model.main)
         u, dense = grouping.effects(theta), by_location[:, own].copy()
         H, earlier = _own_blocks(by_effect, own, u.shape), _without_own(model, by_effect, own)
-        b = slope[own] + (H @ u[..., None]).ravel() + theta[locations] @ dense + earlier @ theta
-        pulls.append(Pull(H, b, locations, dense, earlier, noise_at, float(theta[noise_at])))
+        Omega = np.linalg.inv(grouping.covariance.of(theta))
+        response = dense
+        if grouping in crossed(model.groupings):
+            response = _with_coupling(dense, by_effect[own, own], H + Omega, Omega)
+        b = slope[own] + (H @ u[..., None]).ravel() + theta[locations] @ response + earlier @ theta
+        pulls.append(Pull(H, b, locations, response, earlier, noise_at, float(theta[noise_at])))
         if before.stop:
-            Omega = np.linalg.inv(grouping.covariance.of(theta))
-            blocks = np.linalg.inv(H + Omega), np.arange(len(u)), np.arange(len(u) + 1)
-            passed_on = by_effect[before, own] @ sparse.bsr_array(blocks, shape=(u.size, u.size))
+            passed_on = by_effect[before, own] @ _block_diagonal(np.linalg.inv(H + Omega))
             slope[before] -= passed_on @ (slope[own] - (u @ Omega).ravel())
             by_location[:, before] -= (passed_on @ dense.T).T
             by_effect = sparse.csr_array(
                 by_effect[before, before] - passed_on @ by_effect[own, before]
             )
     return pulls[::-1]
+
+
+def crossed(groupings: list[Grouping]) -> list[Grouping]:
+    """Those that some finer grouping cuts across. Through it, their groups pull on one another."""
+
+    def is_nested(finer: Grouping, coarser: Grouping) -> bool:
+        parents = np.zeros(len(finer.labels), int)
+        parents[finer.codes] = coarser.codes
+        return np.array_equal(parents[finer.codes], coarser.codes)
+
+    return [
+        g for k, g in enumerate(groupings) if not all(is_nested(f, g) for f in groupings[k + 1 :])
+    ]
+
+
+def _block_diagonal(blocks: np.ndarray) -> sparse.bsr_array:
+    count, size, _ = blocks.shape
+    places = np.arange(count + 1)
+    return sparse.bsr_array((blocks, places[:-1], places), shape=(count * size, count * size))
+
+
+def _with_coupling(
+    dense: np.ndarray, whole: sparse.csr_array, P: np.ndarray, Omega: np.ndarray
+) -> np.ndarray:
+    """The `dense` under which groups that are taken one by one move as they do all together."""
+    precision = whole + _block_diagonal(np.tile(Omega, (len(P), 1, 1)))
+    rough_inverse = _block_diagonal(np.linalg.inv(P))
+    moves = [linalg.cg(precision, pull, M=rough_inverse, maxiter=100)[0] for pull in dense]
+    return np.nan_to_num(np.reshape(moves, dense.shape)) @ _block_diagonal(P)
 
 
 def _among_effects(model: "Model", grouping: Grouping) -> slice:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import linalg
 
 from course.mcmc import mode
 from course.mcmc.frame import Frame, survey, unconstrain
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_ROUNDS = 12
 MOST_STEPS = 30
+MOST_WHITENED = 300
 SETTLED = 0.3  # a move in posterior standard deviations, or a gain in the log density
 
 
@@ -47,7 +49,23 @@ def settle(
         funnel = Funnel(target, _at_peak(target, theta, factor), theta, members, matrices)
         target, factor = _charted(model, plain, pulls, funnel), factor.copy()
         factor[members] = np.linalg.solve(funnel.axes, factor[members])
-    return target, _at_peak(target, theta, factor)
+    return target, _with_crossed_effects(model, target, _at_peak(target, theta, factor))
+
+
+def _with_crossed_effects(model: "Model", target: Target, frame: Frame) -> Frame:
+    """The z of crossed groups are correlated, so the frame takes in as many as it can afford."""
+    ends = [grouping.members.stop for grouping in group_pulls.crossed(model.groupings)]
+    size = max((end for end in ends if end <= model.main + MOST_WHITENED), default=0)
+    if not size:
+        return frame
+    factor, effects = (
+        linalg.block_diag(frame.factor, np.eye(size - model.main)),
+        slice(model.main, size),
+    )
+    precision = mode.curvature(target, Frame(frame.centre, factor), step=0.01)[2][effects, effects]
+    values, axes = np.linalg.eigh(np.nan_to_num(precision))
+    factor[effects, effects] = axes / np.sqrt(np.maximum(values, 1e-4))
+    return Frame(frame.centre, factor)
 
 
 def _charted(

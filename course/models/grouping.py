@@ -1,4 +1,4 @@
-"""Group effects, such as (1 + x | subject): a normal vector for each group, added to an equation."""
+"""Group effects, such as (1 + x | subject): each group adds its own to an equation."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,13 +1,16 @@
 """Group effects for rows to predict. A group that the fit never saw gets one drawn from N(0, Σ)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from course import machine
-from course.models.family import Random
+from course.models import batches
+from course.models.family import Given, Random
 from course.models.grouping import Grouping
+from course.models.model import Model
 
 
 class RowEffects(NamedTuple):
@@ -18,14 +21,17 @@ class RowEffects(NamedTuple):
 
     @classmethod
     def of(cls, grouping: Grouping, table: pd.DataFrame) -> "RowEffects":
-        """If the table lacks the groups' column, all its rows are in one new group."""
-        keys = [
-            _like(level, table[name]) if name in table else np.full(len(table), None)
-            for name, level in zip(grouping.columns, grouping.labels.levels, strict=True)
-        ]
-        known = {label: code for code, label in enumerate(grouping.labels)}
-        codes = np.array([known.setdefault(key, len(known)) for key in zip(*keys, strict=True)])
-        return cls(grouping, grouping.design(table), codes, len(known) - len(grouping.labels))
+        return cls(
+            grouping, grouping.design(table), *_numbered(grouping.labels, grouping.columns, table)
+        )
+
+    @property
+    def name(self) -> str:
+        return self.grouping.name
+
+    def add_to(self, given: Given, drawn: np.ndarray, which: Any) -> None:
+        shift = np.einsum("drt,rt->dr", drawn[:, self.codes[which]], self.Z[which])
+        given[self.grouping.part.predictor.key] += shift
 
     def draw(self, thetas: np.ndarray, rng: Random) -> np.ndarray:
         """The known groups' effects and then the new ones', as (draw, group, term)."""
@@ -35,11 +41,66 @@ class RowEffects(NamedTuple):
         machine.check_memory(
             f"{len(thetas):,} draws for {self.new:,} new groups",
             numbers=3 * len(thetas) * self.new * known.shape[2],
-            remedy=f"Leave out the column {self.grouping.columns[-1]!r}, to predict for any new group.",
+            remedy=f"To predict for any new group, leave out {self.grouping.columns[-1]!r}.",
         )
         L = np.linalg.cholesky(self.grouping.covariance.of(thetas))
         new = rng.standard_normal((len(thetas), self.new, known.shape[2])) @ L.swapaxes(1, 2)
         return np.concatenate([known, new], axis=1)
+
+
+class StratumEffects(NamedTuple):
+    """The same where the likelihood integrates the effects out, and they are drawn only now."""
+
+    model: Model
+    codes: np.ndarray
+    new: int
+
+    @classmethod
+    def of(cls, model: Model, table: pd.DataFrame) -> "StratumEffects":
+        column = str(model.options.strata)
+        labels = pd.MultiIndex.from_frame(model.table[[column]].drop_duplicates())
+        return cls(model, *_numbered(labels, (column,), table))
+
+    @property
+    def name(self) -> str:
+        return str(self.model.options.strata)
+
+    def add_to(self, given: Given, drawn: np.ndarray, which: Any) -> None:
+        given["effect"] = drawn[:, self.codes[which]]
+
+    def draw(self, thetas: np.ndarray, rng: Random) -> np.ndarray:
+        model, (main, *later) = self.model, self.model.parts
+        strata, rows = model.outcome.strata, len(model.table)
+        assert strata is not None and model.family.stratum_effect  # noqa: PT018
+        shape = rows, strata.max() + 1 + self.new
+        machine.check_memory(
+            f"{len(thetas):,} draws for {shape[1]:,} strata",
+            numbers=3 * len(thetas) * shape[1],
+            remedy="Use predictive_draws(), with fewer draws=.",
+        )
+        belongs = sparse.csr_array((np.ones(rows), (np.arange(rows), strata)), shape)
+        means = [
+            np.exp(thetas[batch, main.members] @ main.equation.X.T + main.equation.offset) @ belongs
+            for batch in batches.slices(len(thetas), rows)
+        ]
+        given = model.scalars_at(thetas)
+        given |= {
+            part.predictor.key: part.predictor.natural(thetas[:, part.members]) for part in later
+        }
+        return model.family.stratum_effect(rng, given, np.vstack(means), model.outcome.y @ belongs)
+
+
+def _numbered(
+    labels: pd.MultiIndex, columns: tuple[str, ...], table: pd.DataFrame
+) -> tuple[np.ndarray, int]:
+    """Each row's group, and how many are new. Without a column, all rows are in one new group."""
+    keys = [
+        _like(level, table[name]) if name in table else [None] * len(table)
+        for name, level in zip(columns, labels.levels, strict=True)
+    ]
+    known = {label: code for code, label in enumerate(labels)}
+    codes = np.array([known.setdefault(key, len(known)) for key in zip(*keys, strict=True)])
+    return codes, len(known) - len(labels)
 
 
 def _like(fitted: pd.Index, column: pd.Series) -> list[object]:

@@ -1,7 +1,7 @@
 """The rows to predict for, put through the formula just as the fitted rows were."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from course.models import table as tables
 from course.models.equations import Part
 from course.models.formula import Equation
 from course.models.model import Model
-from course.models.new_groups import RowEffects
+from course.models.new_groups import RowEffects, StratumEffects
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Rows:
     complete: np.ndarray
     equations: list[tuple[Part, Equation]]
     known: dict[str, np.ndarray]  # what the rows bring along, such as their trials
-    effects: list[RowEffects] = field(default_factory=list)
+    effects: Sequence[RowEffects | StratumEffects] = ()
     why_missing: str = "A value is missing"
 
     @property
@@ -52,7 +52,13 @@ def rows_for(model: Model, data: Any) -> Rows:
         return Rows(table.index, complete, [], {})
     equations = [(part, part.on(table[complete])) for part in parts]
     effects = [RowEffects.of(grouping, table[complete]) for grouping in model.groupings]
-    return Rows(table.index, complete, equations, model.options.by_row(table[complete]), effects)
+    return Rows(
+        table.index,
+        complete,
+        equations,
+        model.options.by_row(table[complete]),
+        effects or _of_strata(model, table[complete]),
+    )
 
 
 def _fitted_rows(model: Model) -> Rows:
@@ -65,7 +71,13 @@ def _fitted_rows(model: Model) -> Rows:
     known = model.options.by_row(model.table if seen.all() else model.table[seen])
     why = "Pass a row as new data to predict for it though it was not selected, as"
     effects = [RowEffects(grouping, grouping.Z, grouping.codes) for grouping in model.groupings]
-    return Rows(model.table.index, seen, equations, known, effects, why)
+    return Rows(
+        model.table.index, seen, equations, known, effects or _of_strata(model, model.table), why
+    )
+
+
+def _of_strata(model: Model, table: pd.DataFrame) -> list[StratumEffects]:
+    return [StratumEffects.of(model, table)] if model.family.stratum_effect else []
 
 
 def _as_table(data: Any) -> pd.DataFrame:

@@ -28,10 +28,9 @@ def given_theta(
     for part, equation in rows.equations:
         eta = thetas[:, part.members] @ equation.X[which].T
         eta += equation.offset[which]
-        for (grouping, Z, codes, _), drawn in zip(rows.effects, effects, strict=True):
-            if grouping.part is part:
-                eta += np.einsum("drt,rt->dr", drawn[:, codes[which]], Z[which])
         given[part.predictor.key] = part.predictor.natural(eta)
+    for one, drawn in zip(rows.effects, effects, strict=True):
+        one.add_to(given, drawn, which)
     return given
 
 
@@ -113,7 +112,7 @@ def predict(
         notes.append(_heavy_tail_note(model))
     if "event" in model.family.takes:
         notes += _lifetime_notes(model, cells[:, 0, 0], cells[:, 0, 3], kind)
-    for name, count in {one.grouping.name: one.new for one in rows.effects if one.new}.items():
+    for name, count in {one.name: one.new for one in rows.effects if one.new}.items():
         notes.append(
             f"{count:,} new group(s) of {name}: their effects are drawn from the groups' spread."
         )
