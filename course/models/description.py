@@ -35,6 +35,7 @@ def _likelihood(model: Model) -> list[str]:
         lines.append(f"xb is the linear predictor of {model.formula.text.strip()}")
     for grouping in model.groupings:
         variance = ", ".join(model.names[j] for j in grouping.covariance.members)
+        spread = "cov" if grouping.terms[1:] else "var"
         effects = (
             f"{', '.join(grouping.terms)} for each of {len(grouping.labels):,} {grouping.name}"
         )

@@ -71,7 +71,7 @@ class StratumEffects(NamedTuple):
     def draw(self, thetas: np.ndarray, rng: Random) -> np.ndarray:
         model, (main, *later) = self.model, self.model.parts
         strata, rows = model.outcome.strata, len(model.table)
-        assert strata is not None and model.family.stratum_effect  # noqa: PT018
+        assert strata is not None and model.family.stratum_effect
         shape = rows, strata.max() + 1 + self.new
         machine.check_memory(
             f"{len(thetas):,} draws for {shape[1]:,} strata",
