@@ -1,0 +1,285 @@
+"""The questions on choosing a likelihood. Their text is in exercises/11-choosing-a-likelihood/.
+
+Stored notebooks depend on the personal numbers: never change a function that draws them.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+from scipy import special, stats
+
+from course.exercises.hints import N_FOR_N_MINUS_ONE, WRONG_TAIL
+from course.exercises.questions import Choice, Claim, Function, Quantity, Question, Tuning
+
+NO_LOG = "That is the likelihood itself. Add up the logarithms of its factors."
+WRONG_SIGN = "A larger η must favour the higher categories: Pr(y ≤ k) is F(cut − η)."
+
+
+def spread_counts(random: RandomState) -> dict[str, Any]:
+    """Twenty counts, of which the three largest ensure a variance well above the mean."""
+    usual, prolific = random.randint(0, 4, 17), random.randint(7, 13, 3)
+    return {"counts": np.sort(np.concatenate([usual, prolific]))}
+
+
+def inflated_counts(random: RandomState) -> dict[str, Any]:
+    y = random.permutation(np.concatenate([[0, 0], random.randint(1, 6, random.randint(2, 5))]))
+    return {"y": y, "mu": random.randint(10, 31) / 10, "pi": random.randint(10, 41) / 100}
+
+
+def counts_of_some_kind(random: RandomState) -> dict[str, Any]:
+    mu = random.randint(15, 21) / 10
+    plain = random.poisson(mu, 4000)
+    cases = [
+        plain,
+        plain * (random.random_sample(4000) > 0.35),
+        random.negative_binomial(0.6, 0.6 / (0.6 + mu), 4000),
+        plain[plain > 0],
+    ]
+    return {"counts": cases[random.randint(4)][:2000]}
+
+
+def some_cuts(random: RandomState) -> np.ndarray:
+    gaps = random.randint(5, 16, random.randint(2, 6))
+    return (np.cumsum(gaps) - random.randint(15, 30)) / 10
+
+
+def a_rating(random: RandomState) -> dict[str, Any]:
+    return {"cuts": some_cuts(random), "eta": random.choice([-1, 1]) * random.randint(3, 20) / 10}
+
+
+def a_target_share(random: RandomState) -> dict[str, Any]:
+    return {"cuts": some_cuts(random), "target": int(random.randint(60, 86)) / 100}
+
+
+def a_normal_and_a_limit(random: RandomState) -> dict[str, Any]:
+    mu = int(random.randint(20, 60))
+    return {"mu": mu, "sd": int(random.randint(3, 7)), "limit": mu + int(random.randint(1, 5))}
+
+
+def capped_scores(random: RandomState) -> dict[str, Any]:
+    normal = a_normal_and_a_limit(random)
+    below = random.randint(1, 9, random.randint(2, 5))
+    return {"y": normal["limit"] - random.permutation(np.concatenate([[0, 0], below])), **normal}
+
+
+def a_detector(random: RandomState) -> dict[str, Any]:
+    normal = a_normal_and_a_limit(random)
+    return {**normal, "y": normal["limit"] + int(random.randint(1, 4))}
+
+
+def pump_lives(random: RandomState) -> dict[str, Any]:
+    failed = random.permutation(10) < random.randint(4, 8)
+    return {
+        "months": random.randint(2, 40, 10),
+        "failed": failed.astype(int),
+        "a": int(random.randint(2, 5)),
+        "b": int(random.randint(30, 80)),
+    }
+
+
+def two_scales(random: RandomState) -> dict[str, Any]:
+    return {"costs": np.sort(random.randint(5, 200, 12)), "waic": random.randint(250, 400) / 10}
+
+
+def matched_moments(counts: np.ndarray, ddof: int = 1) -> tuple[float, float, float]:
+    """The Poisson's Pr(0), and the negative binomial's α and Pr(0)."""
+    mean, variance = counts.mean(), counts.var(ddof=ddof)
+    size = mean**2 / (variance - mean)
+    return stats.poisson.pmf(0, mean), 1 / size, stats.nbinom.pmf(0, size, mean / variance)
+
+
+def inflated(d: SimpleNamespace, pi: float) -> np.ndarray:
+    """Each count's probability."""
+    return pi * (d.y == 0) + (1 - pi) * stats.poisson.pmf(d.y, d.mu)
+
+
+def fault(d: SimpleNamespace) -> str:
+    positive = d.counts[d.counts > 0]
+    if positive.var(ddof=1) > positive.mean():
+        return "spread"
+    surplus = np.mean(d.counts == 0) - stats.poisson.pmf(0, d.counts.mean())
+    if abs(surplus) < 0.05:
+        return "none"
+    return "extra zeros" if surplus > 0 else "no zeros"
+
+
+def shares(cuts: np.ndarray, eta: float, noise: Any = stats.logistic) -> np.ndarray:
+    return np.diff(noise.cdf([-np.inf, *cuts, np.inf], loc=eta))
+
+
+def capped(d: SimpleNamespace, at_limit: float) -> float:
+    """The log likelihood, if each score at the limit adds `at_limit`."""
+    return np.where(d.y < d.limit, stats.norm.logpdf(d.y, d.mu, d.sd), at_limit).sum()
+
+
+def detected(d: SimpleNamespace, lost: float, divisor: float) -> tuple[float, float, float]:
+    density = stats.norm.pdf(d.y, d.mu, d.sd)
+    return density, lost, density / divisor
+
+
+def below(d: SimpleNamespace) -> float:
+    return stats.norm.cdf(d.limit, d.mu, d.sd)
+
+
+def lasting(d: SimpleNamespace, failures: int, months: int) -> tuple[float, float, float]:
+    """The posterior's shape and rate, and the probability that a new pump lasts a year."""
+    shape, rate = d.a + failures, d.b + months
+    return shape, rate, stats.lomax.sf(12, shape, scale=rate)
+
+
+def plugged_in(d: SimpleNamespace) -> tuple[float, float, float]:
+    shape, rate, _ = lasting(d, d.failed.sum(), d.months.sum())
+    return shape, rate, stats.expon.sf(12, scale=rate / shape)
+
+
+QUESTIONS: dict[str, Question] = {
+    "own-counts": Quantity(
+        data=spread_counts,
+        answer=lambda d: matched_moments(d.counts),
+        decimals=4,
+        slips={
+            N_FOR_N_MINUS_ONE: lambda d: matched_moments(d.counts, ddof=0),
+            "That is 1 / α, which SciPy calls n. The variance is μ + αμ².": (
+                lambda d: np.power(matched_moments(d.counts), [1, -1, 1])
+            ),
+        },
+    ),
+    "zip-log-likelihood": Function(
+        inputs=inflated_counts,
+        answer=lambda d: np.log(inflated(d, d.pi)).sum(),
+        decimals=6,
+        slips={
+            NO_LOG: lambda d: inflated(d, d.pi).prod(),
+            "`pi` is the probability of an extra zero, not of a Poisson count.": (
+                lambda d: np.log(inflated(d, 1 - d.pi)).sum()
+            ),
+            "A zero can arise in two ways. The Poisson part gives zeros too.": (
+                lambda d: np.log(np.where(d.y == 0, d.pi, inflated(d, d.pi))).sum()
+            ),
+            "A positive count must first escape being an extra zero. Multiply by 1 − π.": (
+                lambda d: np.log(np.where(d.y == 0, inflated(d, d.pi), inflated(d, 0))).sum()
+            ),
+            "Keep the y! of the Poisson. Without it, families cannot be compared.": (
+                lambda d: np.log(inflated(d, d.pi) * special.factorial(d.y)).sum()
+            ),
+        },
+    ),
+    "own-family": Choice(
+        data=counts_of_some_kind,
+        claims={
+            "a": Claim(
+                lambda d: fault(d) == "none",
+                "Compare your share of zeros with exp(−mean). Could chance explain the gap?",
+            ),
+            "b": Claim(
+                lambda d: fault(d) == "extra zeros",
+                "That needs too many zeros, and also positive counts that vary no more than a "
+                "Poisson's. Check both.",
+            ),
+            "c": Claim(
+                lambda d: fault(d) == "spread",
+                "Extra zeros alone raise the variance too. Are the positive counts too spread out?",
+            ),
+            "d": Claim(
+                lambda d: fault(d) == "no zeros",
+                "Truncation at zero would leave no zeros at all. Count yours.",
+            ),
+        },
+    ),
+    "ordered-probabilities": Function(
+        inputs=a_rating,
+        answer=lambda d: shares(d.cuts, d.eta),
+        decimals=6,
+        slips={
+            WRONG_SIGN: lambda d: shares(d.cuts, -d.eta),
+            "Those are Pr(y ≤ k). Take the differences of neighbours.": (
+                lambda d: shares(d.cuts, d.eta).cumsum()
+            ),
+            "That is the ordered probit. Use the logistic distribution function.": (
+                lambda d: shares(d.cuts, d.eta, stats.norm)
+            ),
+        },
+    ),
+    "own-shift": Tuning(
+        data=a_target_share,
+        demands={
+            "Over half of the bell must lie above the last cut. Where must its centre be?": (
+                lambda eta, d: eta > d.cuts[-1]
+            ),
+            "The top category is still too rare. Its probability is 1 − F(last cut − η).": (
+                lambda eta, d: shares(d.cuts, eta)[-1] >= d.target - 0.01
+            ),
+            "The top category is now too common. Slide the bell back a little.": (
+                lambda eta, d: shares(d.cuts, eta)[-1] <= d.target + 0.01
+            ),
+        },
+    ),
+    "censored-log-likelihood": Function(
+        inputs=capped_scores,
+        answer=lambda d: capped(d, np.log1p(-below(d))),
+        decimals=6,
+        slips={
+            NO_LOG: lambda d: np.exp(capped(d, np.log1p(-below(d)))),
+            WRONG_TAIL: lambda d: capped(d, np.log(below(d))),
+            "A score at the limit means 'this or more'. It needs a tail area, not a density.": (
+                lambda d: stats.norm.logpdf(d.y, d.mu, d.sd).sum()
+            ),
+            "The scores at the limit have been dropped. They are evidence too.": (
+                lambda d: capped(d, 0)
+            ),
+            "That is truncation. Under censoring no row is lost, so nothing is divided.": (
+                lambda d: capped(d, 0) - np.sum(d.y < d.limit) * np.log(below(d))
+            ),
+        },
+    ),
+    "own-limit": Quantity(
+        data=a_detector,
+        answer=lambda d: detected(d, below(d), 1 - below(d)),
+        decimals=4,
+        slips={
+            "Divide by the probability that a sample is seen, not that it is lost.": (
+                lambda d: detected(d, below(d), below(d))
+            ),
+            "This limit is a floor, where the lesson's was a ceiling. The tails change places.": (
+                lambda d: detected(d, 1 - below(d), below(d))
+            ),
+            "In the second laboratory a row exists only given that it is above the limit.": (
+                lambda d: detected(d, below(d), 1)
+            ),
+        },
+    ),
+    "own-pumps": Quantity(
+        data=pump_lives,
+        answer=lambda d: lasting(d, d.failed.sum(), d.months.sum()),
+        decimals=4,
+        slips={
+            "A pump that is still running adds its months, but no failure.": (
+                lambda d: lasting(d, len(d.failed), d.months.sum())
+            ),
+            "The pumps that are still running have been dropped. Their months count too.": (
+                lambda d: lasting(d, d.failed.sum(), d.months @ d.failed)
+            ),
+            "That puts in the posterior mean of λ. Average exp(−12λ) over the posterior.": (
+                plugged_in
+            ),
+        },
+    ),
+    "own-scales": Quantity(
+        data=two_scales,
+        answer=lambda d: d.waic + 2 * np.log(d.costs).sum(),
+        decimals=2,
+        slips={
+            "Mind the sign. The density is divided by y, and WAIC has a factor of −2.": (
+                lambda d: d.waic - 2 * np.log(d.costs).sum()
+            ),
+            "WAIC is on the scale of −2 times a log density. The 2 is missing.": (
+                lambda d: d.waic + np.log(d.costs).sum()
+            ),
+            "A density of log y is not a density of y. Allow for the change of variable.": (
+                lambda d: d.waic
+            ),
+        },
+    ),
+}
