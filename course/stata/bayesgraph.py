@@ -19,7 +19,7 @@ def draw(kind: str, session: "Session", statement: Statement, words: list[Span])
     from course.figures.kinds import KINDS, chains_figure  # matplotlib is slow to import
 
     options = Options(statement.options, "lag|s()" if "lags" in KINDS[kind].options else "")
-    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    chains, legend = quantities.select(session.estimates(statement).chains, words)
     if len(chains.names) > MOST_QUANTITIES:
         raise statement.body.error(f"Name at most {MOST_QUANTITIES} parameters to draw.")
     keywords: dict[str, Any] = {}

@@ -26,14 +26,14 @@ def heading(title: str, chains: Chains, legend: list[str], *more: layout.Figure)
 
 def summary(session: "Session", statement: Statement, words: list[Span]) -> None:
     display = report.Display.of(Options(statement.options, "hpd clev|el()"))
-    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    chains, legend = quantities.select(session.estimates(statement).chains, words)
     top = heading("Posterior summary statistics", chains, legend)
     session.say(top + report.summary_table(chains, display))
 
 
 def ess(session: "Session", statement: Statement, words: list[Span]) -> None:
     Options(statement.options, "")
-    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    chains, legend = quantities.select(session.estimates(statement).chains, words)
     figures = chains.diagnose()["deck"][["ess", "correlation time", "efficiency"]]
     rows = [
         (name, [fixed(size, 2), fixed(time, 2), fixed(efficiency, 4)])
@@ -49,7 +49,7 @@ def ess(session: "Session", statement: Statement, words: list[Span]) -> None:
 
 def grubin(session: "Session", statement: Statement, words: list[Span]) -> None:
     options = Options(statement.options, "sort")
-    chains, legend = quantities.select(session.estimates(statement).fit, words)
+    chains, legend = quantities.select(session.estimates(statement).chains, words)
     count, draws, _ = chains.draws.shape
     if count < 2:
         raise statement.body.error("Rc compares chains, and there is one. Fit with nchains(4).")

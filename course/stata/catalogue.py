@@ -3,24 +3,41 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from course.models import families
+from course.stata.family_options import BINREG, FRACREG, GLM, LINK
+from course.stata.model_options import (
+    CENSORING,
+    COUNT_TRUNCATION,
+    DISPERSION,
+    EXTRA_ZEROS,
+    LATENT_SCALE,
+    ODDS,
+    PARTICIPATION,
+    RATES,
+    SELECTION,
+    STRATA,
+    TRUNCATION,
+    ratio,
+    scalar,
+    submodel,
+)
+from course.stata.outcomes import CATEGORIES, INTERVAL, ONE, PAIR, SEVERAL
+from course.stata.request import EXPOSURE, OFFSET, Step
+from course.stata.survival import STREG
 from course.stata.syntax import Span, expand
 
-OFFSET = "off|set()"
-EXPOSURE = f"{OFFSET} e|xposure()"
+EXAMPLES = {"sigma2": "{var}", "df": "df", "trials": "n", "eta": "{theta}", "Sigma": "{Sigma,m}"}
 
 
 @dataclass(frozen=True)
 class Entry:
     spelling: str
     title: str
-    family: str
-    # For a command, its ancillary parameters. For a likelihood, what each argument is: one of
-    # those, "trials", or "eta" for the parameter of a plain distribution.
+    family: str  # a step may choose another
+    steps: tuple[Step, ...]  # in order; the first reads the outcome and the predictors
+    # What each argument of a likelihood is: an ancillary parameter, "trials", or "eta" for the
+    # parameter of a plain distribution.
     arguments: tuple[str, ...] = ()
-    options: str = ""
-    # The option that shows exp(coefficient), and the heading of that column.
-    ratio: tuple[str, str] = ("eform", "exp(b)")
-    shows_ratio: bool = False
     likelihood: str = ""  # how a command's likelihood is printed, if not by its own name
     has_gibbs: bool = False
 
@@ -29,48 +46,117 @@ class Entry:
         return self.spelling.replace("|", "")
 
     @property
+    def has_constant(self) -> bool:
+        return families.find(self.family).has_intercept
+
+    @property
+    def step_options(self) -> str:
+        return " ".join(step.options for step in self.steps)
+
+    @property
+    def options(self) -> str:
+        """Those of a command."""
+        return f"{self.step_options} coef|ficients eform{' nocons|tant' * self.has_constant}"
+
+    @property
     def usage(self) -> str:
         """How a likelihood is written, such as dbinomial({theta}, n)."""
-        examples = {"sigma2": "{var}", "df": "df", "trials": "n", "eta": "{theta}"}
-        listed = ", ".join(examples[role] for role in self.arguments)
+        listed = ", ".join(EXAMPLES[role] for role in self.arguments)
         return f"{self.name}({listed})" if listed else self.name
 
 
-ODDS, RATES = ("or", "Odds ratio"), ("irr", "IRR")
+PLAIN = (ONE, OFFSET)
+COUNT = (ONE, EXPOSURE, RATES)
+LNALPHA = scalar("alpha", "lnalpha")
 
+# fmt: off
 COMMANDS = [
-    Entry("reg|ress", "linear regression", "normal", ("sigma2",), has_gibbs=True),
-    Entry("logit", "logistic regression", "logit", (), OFFSET, ODDS),
-    Entry("logistic", "logistic regression", "logit", (), OFFSET, ODDS, True, "logit"),
-    Entry("prob|it", "probit regression", "probit", (), OFFSET),
-    Entry("poisson", "Poisson regression", "poisson", (), EXPOSURE, RATES),
+    Entry("reg|ress", "linear regression", "normal", (ONE,), has_gibbs=True),
+    Entry("hetregress", "heteroskedastic linear regression", "normal",
+          (ONE, submodel("het", "sigma2", "lnsigma2"))),
+    Entry("tobit", "tobit regression", "normal", (*PLAIN, CENSORING)),
+    Entry("intreg", "interval regression", "normal",
+          (INTERVAL, OFFSET, submodel("het", "sigma", "lnsigma", is_scalar=True))),
+    Entry("truncreg", "truncated regression", "normal", (*PLAIN, TRUNCATION)),
+    Entry("mvreg", "multivariate regression", "multivariate_normal", (SEVERAL,),
+          likelihood="mvnormal", has_gibbs=True),
+
+    Entry("logit", "logistic regression", "logit", (*PLAIN, ODDS)),
+    Entry("logistic", "logistic regression", "logit",
+          (*PLAIN, ratio("or", "Odds ratio", by_default=True)), likelihood="logit"),
+    Entry("prob|it", "probit regression", "probit", PLAIN),
+    Entry("cloglog", "complementary log-log regression", "cloglog", PLAIN),
+    Entry("hetprob|it", "heteroskedastic probit model", "probit", (*PLAIN, LATENT_SCALE)),
+    Entry("binreg", "binomial regression", "binomial", (ONE, EXPOSURE, BINREG)),
+    Entry("biprobit", "bivariate probit regression", "bivariate_probit",
+          (PAIR, scalar("rho", "athrho"))),
+
+    Entry("olog|it", "ordered logistic regression", "ordered_logit", (*PLAIN, ODDS)),
+    Entry("oprob|it", "ordered probit regression", "ordered_probit", PLAIN),
+    Entry("hetoprobit", "heteroskedastic ordered probit", "ordered_probit", (*PLAIN, LATENT_SCALE)),
+    Entry("ziologit", "zero-inflated ordered logit", "ordered_logit",
+          (*PLAIN, PARTICIPATION, ODDS)),
+    Entry("zioprobit", "zero-inflated ordered probit", "ordered_probit", (*PLAIN, PARTICIPATION)),
+
+    Entry("mlog|it", "multinomial logistic regression", "multinomial_logit",
+          (CATEGORIES, ratio("rr|r", "RRR"))),
+    Entry("mprobit", "multinomial probit regression", "multinomial_probit", (CATEGORIES,)),
+    Entry("clog|it", "conditional logistic regression", "conditional_logit",
+          (*PLAIN, STRATA, ODDS)),
+
+    Entry("poisson", "Poisson regression", "poisson", COUNT),
+    Entry("nbreg", "negative binomial regression", "negative_binomial", (*COUNT, DISPERSION)),
+    Entry("gnbreg", "generalized negative binomial", "negative_binomial",
+          (*COUNT, submodel("lna|lpha", "alpha", "lnalpha"))),
+    Entry("tpoisson", "truncated Poisson regression", "poisson", (*COUNT, COUNT_TRUNCATION)),
+    Entry("tnbreg", "truncated negative binomial", "negative_binomial",
+          (*COUNT, DISPERSION, COUNT_TRUNCATION)),
+    Entry("zip", "zero-inflated Poisson model", "poisson", (*COUNT, *EXTRA_ZEROS)),
+    Entry("zinb", "zero-inflated negative binomial", "negative_binomial",
+          (*COUNT, *EXTRA_ZEROS, LNALPHA)),
+
+    Entry("glm", "generalized linear model", "normal", (ONE, EXPOSURE, GLM)),
+    Entry("fracreg", "fractional regression", "fractional", (FRACREG, OFFSET, ODDS)),
+    Entry("betareg", "beta regression", "beta",
+          (*PLAIN, LINK, submodel("sc|ale", "precision", "scale"))),
+    Entry("streg", "survival regression", "weibull", (STREG, OFFSET)),
+
+    Entry("heckman", "Heckman selection model", "normal",
+          (*PLAIN, SELECTION, scalar("sigma", "lnsigma"))),
+    Entry("heckprob|it", "probit model with selection", "probit", (*PLAIN, SELECTION)),
+    Entry("heckoprobit", "ordered probit with selection", "ordered_probit", (*PLAIN, SELECTION)),
 ]
+# fmt: on
 
 LIKELIHOODS = [
-    Entry("norm|al", "normal regression", "normal", ("sigma2",), OFFSET),
-    Entry("t", "t regression", "student_t", ("sigma2", "df"), OFFSET),
-    Entry("logit", "logistic regression", "logit", (), OFFSET),
-    Entry("logis|tic", "logistic regression", "logit", (), OFFSET),
-    Entry("probit", "probit regression", "probit", (), OFFSET),
-    Entry("binom|ial", "binomial regression", "binomial", ("trials",), OFFSET),
-    Entry("binlogit", "binomial regression", "binomial", ("trials",), OFFSET),
-    Entry("poisson", "Poisson regression", "poisson", (), EXPOSURE),
-    Entry("dbern|oulli", "Bernoulli model", "proportion", ("eta",)),
-    Entry("dbinom|ial", "binomial model", "proportion", ("eta", "trials")),
-    Entry("dpois|son", "Poisson model", "rate", ("eta",)),
-    Entry("dexp|onential", "exponential model", "waiting_time", ("eta",)),
+    Entry("norm|al", "normal regression", "normal", PLAIN, ("sigma2",)),
+    Entry("t", "t regression", "student_t", PLAIN, ("sigma2", "df")),
+    Entry("exp|onential", "exponential regression", "exponential", PLAIN),
+    Entry(
+        "mvn|ormal", "multivariate normal regression", "multivariate_normal", (SEVERAL,), ("Sigma",)
+    ),
+    Entry("logit", "logistic regression", "logit", PLAIN),
+    Entry("logis|tic", "logistic regression", "logit", PLAIN),
+    Entry("probit", "probit regression", "probit", PLAIN),
+    Entry("binom|ial", "binomial regression", "binomial", PLAIN, ("trials",)),
+    Entry("binlogit", "binomial regression", "binomial", PLAIN, ("trials",)),
+    Entry("ologit", "ordered logistic regression", "ordered_logit", PLAIN),
+    Entry("oprobit", "ordered probit regression", "ordered_probit", PLAIN),
+    Entry("poisson", "Poisson regression", "poisson", (ONE, EXPOSURE)),
+    Entry("dbern|oulli", "Bernoulli model", "proportion", (ONE,), ("eta",)),
+    Entry("dbinom|ial", "binomial model", "proportion", (ONE,), ("eta", "trials")),
+    Entry("dpois|son", "Poisson model", "rate", (ONE,), ("eta",)),
+    Entry("dexp|onential", "exponential model", "waiting_time", (ONE,), ("eta",)),
 ]
 
 
 # Stata has these too. They are told apart from slips of the keyboard.
 OTHER_COMMANDS = """
-    hetregress tobit intreg truncreg mvreg cloglog hetprobit binreg biprobit ologit oprobit
-    hetoprobit ziologit zioprobit mlogit mprobit clogit nbreg gnbreg tpoisson tnbreg zip zinb glm
-    fracreg betareg streg heckman heckprobit heckoprobit xtreg xtlogit xtprobit xtologit xtoprobit
-    xtmlogit xtnlogit xtpoisson xtnbreg mixed metobit meintreg melogit meprobit mecloglog meologit
-    meoprobit mepoisson menbreg meglm mestreg var dsge dsgenl
+    xtreg xtlogit xtprobit xtologit xtoprobit xtmlogit xtnlogit xtpoisson xtnbreg mixed metobit
+    meintreg melogit meprobit mecloglog meologit meoprobit mepoisson menbreg meglm mestreg var dsge
+    dsgenl
 """
-OTHER_LIKELIHOODS = "lognormal lnormal exponential mvnormal oprobit ologit llf"
+OTHER_LIKELIHOODS = "lognormal lnormal llf"
 
 
 def command(word: Span) -> Entry:

@@ -4,7 +4,15 @@ import difflib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from course.stata import bayesgraph, bayesstats, bayestest, catalogue, data_commands, estimation
+from course.stata import (
+    bayesgraph,
+    bayesstats,
+    bayestest,
+    catalogue,
+    data_commands,
+    estimation,
+    survival,
+)
 from course.stata.estimates import estimates
 from course.stata.regress import regress
 from course.stata.syntax import Span, Statement, expand, pieces
@@ -57,6 +65,7 @@ COMMANDS: dict[str, Command] = {
     "qui|etly": _quietly,
     "replace": data_commands.replace,
     "se|t": data_commands.set_,
+    "stset": survival.stset,
     "su|mmarize": data_commands.summarize,
     "sysuse": data_commands.sysuse,
     "u|se": data_commands.use,

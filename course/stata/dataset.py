@@ -42,6 +42,7 @@ class Dataset:
     def __init__(self, data: Any = None) -> None:
         self.table = pd.DataFrame() if data is None else as_table(data).copy()
         self.names = _distinct_names(list(self.table.columns))
+        self.is_stset = False
 
     def find(self, word: Span) -> int:
         """The position of the column that `word` names, or abbreviates."""
@@ -92,6 +93,12 @@ class Dataset:
         column = pd.Series(values, self.table.index, "string" if is_text(values) else float, name)
         self.table = pd.concat([self.table, column], axis=1)
         self.names.append(name)
+
+    def put(self, name: str, values: np.ndarray) -> None:
+        if name in self.names:
+            self.table.isetitem(self.names.index(name), values)
+        else:
+            self.add(name, values)
 
     def scope(self, rng: np.random.Generator, notes: list[str]) -> Scope:
         rows = len(self.table)

@@ -1,6 +1,7 @@
 """Stata's priors. Its normal takes a variance, its t a squared scale, and its gamma a scale."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -30,8 +31,8 @@ SCALAR: dict[str, Callable[..., priors.Prior]] = {
     "flat": lambda: priors.Flat(),
 }
 MAKERS = {spelling.replace("|", ""): make for spelling, make in SCALAR.items()}
-JOINT = ("zellnersg", "zellnersg0", "mvn|ormal", "mvnormal0")
-OTHERS = "density logdensity wishart iwishart dirichlet bernoulli poisson index geometric"
+JOINT = ("zellnersg", "zellnersg0", "mvn|ormal", "mvnormal0", "iwish|art")
+OTHERS = "density logdensity wishart dirichlet bernoulli poisson index geometric"
 
 
 def read_prior(
@@ -45,7 +46,9 @@ def read_prior(
     kind = expand(given.name, "prior", [*SCALAR, *JOINT])
     argument = given.argument if given.argument and given.argument.text else None
     with span.at(tree).blamed():
-        if kind in MAKERS:
+        if kind == "iwishart" or (kind == "jeffreys" and argument):
+            prior = _for_matrix(kind, argument or given.name, len(members))
+        elif kind in MAKERS:
             prior = _scalar(kind, given.name, argument)
         else:
             prior = _joint(kind, argument or given.name, len(members), variance)
@@ -80,6 +83,21 @@ def _joint(kind: str, argument: Span, size: int, variance: str | None) -> priors
             raise place.error(f"Zellner's prior needs the likelihood's variance, as in {form}.")
         return priors.ZellnerG(numbers[1], mean=means or 0)
     return priors.MultivariateNormal(means or 0, cov=_multiple_of_identity(place, size, form))
+
+
+def _for_matrix(kind: str, argument: Span, elements: int) -> priors.Prior:
+    size = math.isqrt(2 * elements)  # there are size (size + 1) / 2 elements
+    is_wishart = kind == "iwishart"
+    if size < 2 and is_wishart:
+        raise argument.error("iwishart is for a whole covariance matrix, such as {Sigma, matrix}.")
+    form = f"iwishart({size}, df, I({size}))" if is_wishart else f"jeffreys({size})"
+    trees = argument.parse("expressions").children
+    if len(trees) != (3 if is_wishart else 1) or expressions.constant(argument, trees[0]) != size:
+        raise argument.error(f"For a {size} by {size} matrix, write {form}.")
+    if not is_wishart:
+        return priors.Jeffreys()
+    scale = _multiple_of_identity(argument.at(trees[2]), size, form)
+    return priors.InverseWishart(expressions.constant(argument, trees[1]), scale=scale)
 
 
 def _multiple_of_identity(place: Span, size: int, form: str) -> np.ndarray:

@@ -1,8 +1,11 @@
 """A fit with what its Stata output needs, and the `estimates` command that keeps several."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from course.mcmc import Chains
 from course.models import Fit
 from course.stata.options import Options
 from course.stata.specification import Specification
@@ -18,6 +21,13 @@ class Estimates:
     model: Specification
     defaulted: list[str]  # parameters under the default priors of bayes:
     ratio: str | None  # the heading, if coefficients are shown as exp(b)
+
+    @cached_property
+    def chains(self) -> Chains:
+        """The parameters in Stata's order, which is not always the fit's."""
+        if self.model.listed == self.model.names:
+            return self.fit
+        return self.fit.derive({name: itemgetter(name) for name in self.model.listed})
 
 
 def estimates(session: "Session", statement: Statement) -> None:

@@ -4,14 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from course import models, priors
+from course import models
 from course.models.sensitivity import moved_by_priors
-from course.stata import catalogue, expressions, layout, parameters, report, sampling
+from course.stata import catalogue, defaults, parameters, report, sampling
 from course.stata.estimates import Estimates
-from course.stata.options import Options
+from course.stata.options import Options, is_among
+from course.stata.request import Request
 from course.stata.sampling import Group
 from course.stata.specification import Likelihood, Specification
-from course.stata.syntax import Span, Statement, clause, pieces
+from course.stata.syntax import Span, Statement, clause
 from course.stata.wording import reworded
 
 if TYPE_CHECKING:
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
 
 SHARED = f"{report.OPTIONS} sav|ing()"
 ESTIMATING = f"{SHARED} {sampling.OPTIONS} prior()*"
-PREFIX = f"{ESTIMATING} normalpr|ior() igammapr|ior() nocons|tant coef gibbs"
-LARGEST_DEFAULT_BLOCK = 50
+PREFIX = f"{ESTIMATING} normalpr|ior() igammapr|ior() gibbs"
 
 
 def bayesmh(session: "Session", statement: Statement) -> None:
@@ -29,10 +29,12 @@ def bayesmh(session: "Session", statement: Statement) -> None:
     options = Options(statement.options, f"{ESTIMATING} likel|ihood() nocons|tant")
     if not (argument := options.get("likelihood")):
         raise statement.name.error("bayesmh needs a likelihood, such as likelihood(normal({var})).")
-    rows, constant = session.rows(statement), "noconstant" not in options
-    model = Specification.of(
-        Likelihood.read(argument), statement, session.data, rows, constant=constant
-    )
+    likelihood = Likelihood.read(argument)
+    request = Request(statement.body, likelihood.options, session.data, session.rows(statement))
+    if "noconstant" in options and not likelihood.entry.has_constant:
+        raise options.place("noconstant").error("This model has no constant to leave out.")
+    request.main.constant = "noconstant" not in options
+    model = Specification.of(likelihood, request)
     model.add_priors(options.all("prior"))
     if missing := model.without_prior:
         raise statement.name.error(
@@ -49,59 +51,34 @@ def bayes(session: "Session", statement: Statement) -> None:
     if inner is None or statement.body.text or statement.condition or statement.rows or inner.inner:
         raise statement.name.error("Write bayes, then any options, a colon and one command.")
     entry = catalogue.command(inner.name)
-    # Stata takes the reporting options on either side of the colon; we take all of them there.
-    allowed = f"{PREFIX} {entry.options} {entry.ratio[0]}"
-    options = Options([*statement.options, *inner.options], allowed)
+    options, own = _shared_out(statement, inner, entry.options)
     if "gibbs" in options and not entry.has_gibbs:
-        raise options.place("gibbs").error(f"gibbs works with regress, but not with {entry.name}.")
-    options.refuse_together("coef", entry.ratio[0])
+        raise options.place("gibbs").error(
+            f"gibbs works with regress and mvreg, but not with {entry.name}."
+        )
+    own.refuse_together("coefficients", "eform")
     options.refuse_together("gibbs", "noblocking")
-    rows, constant = session.rows(inner), "noconstant" not in options
-    likelihood = Likelihood.of_command(entry, options)
-    model = Specification.of(likelihood, inner, session.data, rows, constant=constant)
-    model.add_priors(options.all("prior"))
-    defaulted = _add_default_priors(model, options)
     if "gibbs" in options:
-        likelihood.entry = replace(entry, likelihood="normal")  # as Stata prints it
-    shows_ratio = entry.ratio[0] in options or (entry.shows_ratio and "coef" not in options)
-    ratio = entry.ratio[1] if shows_ratio else None
-    blocks = _default_blocks(model, gibbs="gibbs" in options)
-    _estimate(session, inner, model, options, blocks, defaulted, ratio)
+        entry = replace(entry, likelihood=entry.likelihood or "normal")  # as Stata prints it
+    request = Request(inner.body, own, session.data, session.rows(inner))
+    model = Specification.of(Likelihood(entry, own), request)
+    model.add_priors(options.all("prior"))
+    defaulted = defaults.add_priors(model, options)
+    ratio = request.ratio or ("exp(b)" if "eform" in own else None)
+    blocks = defaults.blocks(model, gibbs="gibbs" in options)
+    shown = None if "coefficients" in own else ratio
+    _estimate(session, inner, model, options, blocks, defaulted, shown)
 
 
-def _default_blocks(model: Specification, *, gibbs: bool) -> list[Group]:
-    """The coefficients together, and each other parameter alone."""
-    coefficients, size = model.coefficients, LARGEST_DEFAULT_BLOCK
-    parts = [coefficients[at : at + size] for at in range(0, len(coefficients), size)]
-    parts += [[name] for name in model.likelihood.named.values()]
-    return [Group(part, gibbs) for part in parts]
+def _shared_out(prefix: Statement, command: Statement, allowed: str) -> tuple[Options, Options]:
+    """The options of bayes, and the command's own.
 
-
-def _add_default_priors(model: Specification, options: Options) -> list[str]:
-    """Returns the parameters whose prior the user had no hand in."""
-    sd = options.positive("normalprior") or 100.0  # a standard deviation, unlike normal()'s
-    shape = scale = 0.01
-    if argument := options.get("igammaprior"):
-        numbers = [expressions.constants(piece, 1)[0] for piece in pieces(argument)]
-        if len(numbers) != 2 or min(numbers) <= 0:
-            raise argument.error("Give a shape and a scale above 0, as in igammaprior(0.1 0.1).")
-        shape, scale = numbers
-    left = model.without_prior
-    coefficients = [name for name in left if name in model.coefficients]
-    variances = [name for name in left if name not in model.coefficients]
-    normal = f"normal(0,{layout.general(sd * sd, 12)})"
-    igamma = f"igamma({layout.general(shape)},{layout.general(scale)})"
-    defaulted = []
-    for name, members, prior, text in [
-        ("normalprior", coefficients, priors.Normal(0, sd=sd), normal),
-        ("igammaprior", variances, priors.InverseGamma(shape, scale=scale), igamma),
-    ]:
-        if members:
-            model.priors.append((members, prior, text))
-            defaulted += [] if name in options else members
-        elif name in options:
-            raise options.place(name).error(f"No parameter is left for {name}() to apply to.")
-    return defaulted
+    We take them on either side of the colon, which decides only for one that both have: scale().
+    """
+    own = [o for o in prefix.options if is_among(o, allowed) and not is_among(o, PREFIX)]
+    own += [option for option in command.options if is_among(option, allowed)]
+    rest = [option for option in (*prefix.options, *command.options) if option not in own]
+    return Options(rest, f"{allowed} {PREFIX}"), Options(own, allowed)
 
 
 def _estimate(
@@ -124,7 +101,7 @@ def _estimate(
         )
         notes = [*dict.fromkeys(session.notes), *design.notes, *fit.notes]
         if not fit.notes:  # under separation or collinearity, a note already blames the prior
-            notes += _prior_notes(fit, defaulted)
+            notes += _prior_notes(fit, defaults.meant_to_be_vague(model, defaulted))
     session.notes.clear()  # they are the fit's now, and stand with its other notes
     session.last = Estimates(replace(fit, notes=notes), model, defaulted, ratio)
     session.say(report.results(session.last, display))

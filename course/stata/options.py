@@ -5,19 +5,25 @@ from collections.abc import Iterable
 
 from course import errors
 from course.stata import expressions
-from course.stata.syntax import Option, Span, expand
+from course.stata.syntax import Option, Span, abbreviates, expand
+
+MARKS = "(?)*"
+
+
+def is_among(option: Option, allowed: str) -> bool:
+    return any(abbreviates(option.name, entry.rstrip(MARKS)) for entry in allowed.split())
 
 
 class Options:
     def __init__(self, given: Iterable[Option], allowed: str) -> None:
-        """`allowed` is like "hpd clev|el() prior()*": () takes an argument, and * may repeat."""
-        kinds = {entry.rstrip("()*").replace("|", ""): entry for entry in allowed.split()}
+        """In "hpd ll(?) prior()*", () needs an argument, (?) may have one, and * may repeat."""
+        kinds = {entry.rstrip(MARKS).replace("|", ""): entry for entry in allowed.split()}
         self._found: dict[str, list[Option]] = defaultdict(list)
         for option in given:
             if not kinds:
                 raise option.name.error("No option is allowed here.")
-            name = expand(option.name, "option", [kind.rstrip("()*") for kind in kinds.values()])
-            takes_argument = "()" in kinds[name]
+            name = expand(option.name, "option", [kind.rstrip(MARKS) for kind in kinds.values()])
+            takes_argument = "()" in kinds[name] or ("(?)" in kinds[name] and option.argument)
             if takes_argument and not (option.argument and option.argument.text):
                 raise option.name.error(f"{name} needs a value in brackets: {name}(...).")
             if option.argument and not takes_argument:

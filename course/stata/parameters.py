@@ -1,7 +1,7 @@
 """References to parameters, such as {mpg:weight _cons}, {mpg:} and {var}."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from course.stata.syntax import Span, pieces
@@ -11,6 +11,8 @@ def resolve(reference: Span, names: Sequence[str]) -> list[str]:
     """The parameters in one pair of braces."""
     if not reference.text.startswith("{"):
         raise reference.error("A parameter goes in braces, such as {var} or {mpg:weight}.")
+    if elements := _elements(matrix_name(reference.inside.text), names):
+        return elements
     equation, colon, listed = reference.inside.text.rpartition(":")
     prefix = equation.strip() + colon
     members = [name for name in names if name.startswith(prefix)]
@@ -23,6 +25,18 @@ def resolve(reference: Span, names: Sequence[str]) -> list[str]:
             raise reference.unknown("parameter", map(braced, names), braced(prefix + term))
         found += matching
     return found
+
+
+def matrix_name(text: str) -> str:
+    """Sigma, from "Sigma, matrix" or "Sigma,m"."""
+    name, _, kind = (part.strip() for part in text.partition(","))
+    return name if "matrix".startswith(kind) else text
+
+
+def _elements(matrix: str, names: Sequence[str]) -> list[str]:
+    if matrix in names:
+        return []
+    return [name for name in names if re.fullmatch(rf"{re.escape(matrix)}_\d+_\d+", name)]
 
 
 def resolve_all(span: Span, names: Sequence[str]) -> list[str]:
@@ -39,8 +53,11 @@ def braced(name: str) -> str:
     return f"{{{name}}}"
 
 
-def written(names: Iterable[str]) -> str:
+def written(names: Sequence[str]) -> str:
     """Parameters as Stata lists them: {mpg:weight _cons} {var}."""
+    matrix = names[0].removesuffix("_1_1")
+    if len(names) > 2 and _elements(matrix, names) == list(names):
+        return braced(f"{matrix},m")
     groups = []
     for equation, members in groupby(names, lambda name: name[: name.find(":") + 1]):
         groups.append(braced(equation + " ".join(name.removeprefix(equation) for name in members)))

@@ -3,10 +3,13 @@
 from typing import TYPE_CHECKING
 
 from course.models import Model
+from course.models.formula_terms import INTERCEPT
 from course.models.least_squares import LeastSquares, least_squares
-from course.stata import layout, terms
+from course.stata import layout, outcomes
+from course.stata.design import Design
 from course.stata.layout import fixed, general
 from course.stata.options import Options
+from course.stata.request import Request
 from course.stata.syntax import Statement
 from course.stata.wording import reworded
 
@@ -18,11 +21,16 @@ WIDTHS = (11, 11, 9, 8, 13, 12)
 
 def regress(session: "Session", statement: Statement) -> None:
     options = Options(statement.options, "noc|onstant l|evel()")
-    level, constant = options.level("level"), "noconstant" not in options
-    rows = session.rows(statement)
-    design = terms.design(statement.body, session.data, rows, constant=constant, extra={})
+    level = options.level("level")
+    request = Request(statement.body, options, session.data, session.rows(statement))
+    design = Design.of(request.follow([outcomes.ONE]))
+    labels = [*design.main.labels, *[INTERCEPT] * request.main.constant]
     with reworded(statement.body, has_priors=False):
-        model = Model(design.formula, design.table, names=[*design.coefficients, "sigma2"])
+        model = Model(
+            design.formula,
+            design.table,
+            names=[*(f"{request.main.name}:{label}" for label in labels), "sigma2"],
+        )
         found = least_squares(model, level)
     body = [
         (
@@ -33,11 +41,9 @@ def regress(session: "Session", statement: Statement) -> None:
     ]
     interval = f"[{100 * level:g}% conf. interval]"
     heading = f" Coefficient  Std. err.      t    P>|t|{interval:>25}"
-    table = layout.framed(design.outcome, [heading], body, WIDTHS)
+    table = layout.framed(request.main.name, [heading], body, WIDTHS)
     session.say(f"{_header(found, len(model.table))}\n\n{table}")
     session.notes += design.notes
-    if model.dropped:
-        session.notes.append(f"{model.dropped:,} observation(s) dropped for missing values.")
 
 
 def _header(found: LeastSquares, rows: int) -> str:

@@ -12,7 +12,7 @@ from course.stata.estimates import Estimates
 from course.stata.layout import Figure, general
 from course.stata.options import Options
 from course.stata.quantities import Quantity
-from course.stata.wording import in_stata_words
+from course.stata.wording import QUASI, in_stata_words
 
 OPTIONS = "hpd clev|el() blocksumm|ary nomodelsumm|ary nohead|er notab|le"
 RULE = "-" * layout.LINE
@@ -49,7 +49,9 @@ def results(estimates: Estimates, display: Display) -> str:
     closing = _notes(estimates)
     if "notable" not in options:
         ratios = estimates.model.coefficients if estimates.ratio else []
-        closing.insert(0, summary_table(_exponentiated(fit, ratios), display, estimates.ratio))
+        closing.insert(
+            0, summary_table(_exponentiated(estimates.chains, ratios), display, estimates.ratio)
+        )
     return "\n\n".join([*parts, "\n".join(closing)]).strip("\n")
 
 
@@ -74,7 +76,7 @@ def summary_table(chains: Chains, display: Display, first_heading: str | None = 
     return layout.framed("", heading, layout.by_equation(rows), WIDTHS)
 
 
-def _exponentiated(fit: Fit, ratios: list[str]) -> Chains:
+def _exponentiated(fit: Chains, ratios: list[str]) -> Chains:
     if not ratios:
         return fit
 
@@ -87,21 +89,24 @@ def _exponentiated(fit: Fit, ratios: list[str]) -> Chains:
 
 def _model_summary(estimates: Estimates) -> str:
     model = estimates.model
-    entry, outcome = model.likelihood.entry, model.design.outcome
-    arguments = [f"xb_{outcome}"] * bool(model.coefficients) + model.likelihood.shown
-    name = entry.likelihood or (entry.name if model.coefficients else entry.name.removeprefix("d"))
-    lines = ["Model summary", RULE, "Likelihood:", f"  {outcome} ~ {name}({','.join(arguments)})"]
+    entry, forms = model.likelihood.entry, model.equations
+    arguments = [f"xb_{equation}" for equation in forms]
+    arguments += model.likelihood.shown or map(parameters.written, model.ancillaries)
+    name = entry.likelihood or (entry.name if forms else entry.name.removeprefix("d"))
+    statement = f"  {' '.join(model.design.outcomes)} ~ {name}({','.join(arguments)})"
+    lines = ["Model summary", RULE, "Likelihood:", statement]
     lines += ["", "Priors:" if len(model.priors) > 1 else "Prior:"]
     listed = [parameters.written(members) for members, _, _ in model.priors]
     widest = min(max(map(layout.width, listed)), 50)
     for names, (members, _, prior) in zip(listed, model.priors, strict=True):
         line = f"  {layout.right(names, widest)} ~ {prior}"
-        if set(members) & set(model.coefficients):
-            line += layout.right(" (1)", layout.LINE - layout.width(line))
+        marks = [f" ({k})" for k, form in enumerate(forms.values(), 1) if set(members) & set(form)]
+        if marks:
+            line += layout.right("".join(marks), layout.LINE - layout.width(line))
         lines.append(line)
     lines.append(RULE)
-    if model.coefficients:
-        lines.append(f"(1) Parameters are elements of the linear form xb_{outcome}.")
+    for number, equation in enumerate(forms, start=1):
+        lines.append(f"({number}) Parameters are elements of the linear form xb_{equation}.")
     return "\n".join(lines)
 
 
@@ -169,9 +174,12 @@ def _notes(estimates: Estimates) -> list[str]:
     if estimates.defaulted:
         some = "some " * (len(estimates.defaulted) < len(fit.names))
         notes.append(f"Default priors are used for {some}model parameters.")
-    if fit.model.dropped:
-        notes.append(f"{fit.model.dropped:,} observation(s) dropped for missing values.")
-    if not all(entry.prior.is_proper for entry in fit.model.priors):
+    if fit.model.dropped:  # rows with missing values never reach the model
+        cause = fit.model.declared.uninformative
+        notes.append(f"{fit.model.dropped:,} observation(s) dropped: those {cause}.")
+    if fit.model.family.is_quasi:
+        notes.append(QUASI)
+    elif not all(entry.prior.is_proper for entry in fit.model.priors):
         notes.append("Under an improper prior there is no marginal likelihood.")
     warnings = [layout.note(in_stata_words(problem), "Warning") for problem in fit.problems()]
     return [layout.note(in_stata_words(note)) for note in notes + fit.notes] + warnings

@@ -1,10 +1,10 @@
 """Parse a command with `grammar.lark`, keeping each part's place so that errors can point at it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import lark
 
@@ -14,6 +14,7 @@ from course.stata.layout import width
 RULES = ["statement", "options", "clause", "prior", "pieces", "varlist"]
 RULES += ["expressions", "assignment", "labelled"]
 MOST_CHARACTERS = 20_000
+Value = TypeVar("Value")
 SHOWN = 60  # characters on each side of an error
 HINTS = {
     "=": " To test for equality, write ==.",
@@ -160,15 +161,27 @@ def clause(span: Span) -> tuple[Span, list[Option]]:
     return span.at(body), [Option.of(span, option) for option in options]
 
 
+def abbreviates(word: Span, spelling: str) -> bool:
+    """In a spelling, the part after | may be left off."""
+    typed = word.text.lower()
+    return typed.startswith(spelling.partition("|")[0]) and in_full(spelling).startswith(typed)
+
+
+def in_full(spelling: str) -> str:
+    return spelling.replace("|", "")
+
+
+def chosen(word: Span, kind: str, table: Mapping[str, Value]) -> Value:
+    """What stands in `table` under the spelling that `word` abbreviates."""
+    for spelling, value in table.items():
+        if abbreviates(word, spelling):
+            return value
+    raise word.unknown(kind, dict.fromkeys(map(in_full, table)))
+
+
 def expand(word: Span, kind: str, spellings: Iterable[str]) -> str:
-    """The name that `word` abbreviates. In a spelling, the part after | may be left off."""
-    typed, names = word.text.lower(), []
-    for spelling in spellings:
-        shortest, name = spelling.partition("|")[0], spelling.replace("|", "")
-        if typed.startswith(shortest) and name.startswith(typed):
-            return name
-        names.append(name)
-    raise word.unknown(kind, names)
+    """The name that `word` abbreviates."""
+    return chosen(word, kind, {spelling: in_full(spelling) for spelling in spellings})
 
 
 @cache

@@ -1,8 +1,7 @@
-"""A variable list with factor terms becomes a formula, and Stata's names for its coefficients."""
+"""Factor terms become the right side of a formula, and Stata's names for its coefficients."""
 
 import math
 import re
-from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,23 +9,11 @@ import numpy as np
 import pandas as pd
 
 from course import errors, machine
-from course.models.formula_terms import INTERCEPT, MOST_COLUMNS
-from course.stata.dataset import Dataset
-from course.stata.functions import is_text
-from course.stata.syntax import Span
-from course.stata.varlist import Factor, Term, key, read_terms
+from course.models.formula_terms import MOST_COLUMNS
+from course.stata.varlist import Factor, Term, key
 
 UNQUOTABLE = re.compile(r"""[\r\n\\]|'.*"|".*'""")
 COLLINEAR = 1e-10  # a column is left out if no more than this share of its length is new
-
-
-@dataclass(frozen=True)
-class Design:
-    outcome: str
-    formula: str
-    table: pd.DataFrame  # the chosen rows, under their Stata names
-    coefficients: list[str]  # such as "mpg:weight" and "mpg:1.foreign#c.weight"
-    notes: list[str]
 
 
 class Column(NamedTuple):
@@ -36,47 +23,7 @@ class Column(NamedTuple):
     is_cell: bool  # of a categorical term
 
 
-def design(
-    body: Span, data: Dataset, rows: np.ndarray, *, constant: bool, extra: dict[str, int]
-) -> Design:
-    """`extra` has other columns that the model needs, under templates for their formula terms."""
-    terms = read_terms(body, data)
-    if not terms or len(terms[0]) > 1 or terms[0][0].is_categorical:
-        raise body.error("Name the outcome first, and then the predictors.")
-    first, *predictors = terms
-    if key(first) in map(key, predictors):
-        raise first[0].place.error("This variable is named twice.")
-    if not rows.any():
-        raise body.error("No observations: the data are empty, or no row meets the condition.")
-    used = [factor.column for term in terms for factor in term] + list(extra.values())
-    table = _table(data, used, rows)
-    complete = table.notna().all(axis=1).to_numpy()
-    if not complete.any():
-        raise body.error("No observations: in every row, one of these variables is missing.")
-
-    coder = _Coder(table[complete], data.names, predictors, constant)
-    outcome, columns = coder.continuous(first[0]), coder.full_rank_columns()
-    # A row stays out even if the variable that it lacks ends up with no column.
-    table[outcome] = np.where(complete, table[outcome], np.nan)
-    parts = ["0"] * (not constant) + [column.formula for column in columns]
-    parts += [template.format(_quoted(data.names[j])) for template, j in extra.items() if template]
-    labels = [column.label for column in columns] + [INTERCEPT] * constant
-    formula = f"{_quoted(outcome)} ~ {' + '.join(parts) or '1'}"
-    coefficients = [f"{outcome}:{label}" for label in labels]
-    return Design(outcome, formula, table, coefficients, list(dict.fromkeys(coder.notes)))
-
-
-def _table(data: Dataset, used: list[int], rows: np.ndarray) -> pd.DataFrame:
-    columns = {}
-    for j in dict.fromkeys(used):
-        values = data.values(j)[rows]
-        if is_text(values):
-            values[values == ""] = None
-        columns[data.names[j]] = values
-    return pd.DataFrame(columns, index=data.table.index[rows])
-
-
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     return f"`{name}`" if name in ("True", "False", "None") or not name.isalnum() else name
 
 
@@ -114,7 +61,7 @@ def _redundant(columns: list[Column], rows: int, constant: bool) -> set[str]:
     return redundant
 
 
-class _Coder:
+class Coder:
     """Gives a term one column for each cell that adds something to the other terms."""
 
     def __init__(
@@ -155,11 +102,11 @@ class _Coder:
             name = self.names[factor.column]
             if factor.is_categorical:
                 labels.append(f"{level}.{name}")
-                parts.append(f"({_quoted(name)} == {_literal(level)})")
+                parts.append(f"({quoted(name)} == {_literal(level)})")
                 values *= (self.complete[name] == level).to_numpy()
             else:
                 labels.append("c." * (len(term) > 1) + self.continuous(factor))
-                parts.append(_quoted(name))
+                parts.append(quoted(name))
                 values *= self.complete[name].to_numpy()
         is_cell = any(factor.is_categorical for factor in term)
         formula = f"I({' * '.join(parts)})" if len(term) > 1 else "I" * is_cell + parts[0]

@@ -7,7 +7,14 @@ from contextlib import contextmanager
 from course import errors
 from course.stata.syntax import CommandError, Span
 
+QUASI = (
+    "fracreg states only the outcome's mean, and no distribution for it. So it has no marginal "
+    "likelihood or DIC, and its intervals are usually too wide. betareg has a distribution."
+)
 IN_STATA = {
+    r"The fractional family states only .*": QUASI,
+    r'family="fractional"': "fracreg",
+    r"an InverseWishart of that size": "iwishart()",
     r"\bdraws=(\d+)": r"mcmcsize(\1)",
     r"Raise burnin and draws": "Raise burnin() and mcmcsize()",
     r"Ask for fewer draws; thin=": "Lower mcmcsize(); thinning()",

@@ -6,8 +6,11 @@ import pytest
 
 from course import stata
 from course.models import Model
-from course.stata import syntax, terms
+from course.stata import outcomes, syntax
 from course.stata.dataset import Dataset
+from course.stata.design import Design
+from course.stata.options import Options
+from course.stata.request import Request
 
 rng = np.random.default_rng(5)
 DATA = pd.DataFrame({"a": np.tile([1, 2, 3], 20), "b": np.repeat([0, 1], 30)})
@@ -18,8 +21,11 @@ DATA["s"] = DATA.b.map({0: "New York", 1: "O'Hare"})
 def model_of(text, data, constant=True):
     body = syntax.statement(f"regress y {text}").body
     rows = np.ones(len(data), bool)
-    design = terms.design(body, Dataset(data), rows, constant=constant, extra={})
-    return design, Model(design.formula, design.table, names=[*design.coefficients, "sigma2"])
+    request = Request(body, Options([], ""), Dataset(data), rows)
+    request.main.constant = constant
+    design = Design.of(request.follow([outcomes.ONE]))
+    names = [f"y:{label}" for label in design.main.labels + ["_cons"] * constant]
+    return names, Model(design.formula, design.table, names=[*names, "sigma2"])
 
 
 def by_hand(name, data):
@@ -55,9 +61,9 @@ def by_hand(name, data):
     ],
 )
 def test_names_and_their_columns(text, names):
-    design, model = model_of(text, DATA)
-    assert design.coefficients == [f"y:{name}" for name in [*names.split(), "_cons"]]
-    X = np.column_stack([by_hand(name, DATA) for name in design.coefficients])
+    coefficients, model = model_of(text, DATA)
+    assert coefficients == [f"y:{name}" for name in [*names.split(), "_cons"]]
+    X = np.column_stack([by_hand(name, DATA) for name in coefficients])
     np.testing.assert_allclose(model.rough.coefficients, np.linalg.lstsq(X, DATA.y)[0], atol=1e-8)
 
 

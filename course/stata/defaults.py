@@ -1,0 +1,88 @@
+"""The priors and blocks that `bayes:` uses unless it is told otherwise."""
+
+from course import priors
+from course.models.family import VAGUE
+from course.stata import expressions, layout
+from course.stata.options import Options
+from course.stata.sampling import Group
+from course.stata.specification import Specification
+from course.stata.syntax import pieces
+
+LARGEST_BLOCK = 50
+Printed = tuple[priors.Prior, str]
+
+
+def blocks(model: Specification, *, gibbs: bool) -> list[Group]:
+    parts = [
+        members[at : at + LARGEST_BLOCK]
+        for members in model.equations.values()
+        for at in range(0, len(members), LARGEST_BLOCK)
+    ]
+    return [Group(part, gibbs) for part in parts + model.ancillaries]
+
+
+def add_priors(model: Specification, options: Options) -> list[str]:
+    """Returns the parameters whose prior the user had no hand in."""
+    by_option = {
+        "normalprior": _normal(options.positive("normalprior") or 100.0),
+        "igammaprior": _inverse_gamma(options),
+    }
+    left, defaulted, used = set(model.without_prior), [], set()
+    for group in [*model.equations.values(), *model.ancillaries]:
+        if not (members := [name for name in group if name in left]):
+            continue
+        position, option = model.names.index(members[0]), ""
+        if position in model.draft.cuts:
+            printed = _for_cutpoints(model, position)
+        elif model.draft.covariances and position >= model.draft.coefficients:
+            printed = priors.Jeffreys(), f"jeffreys({model.draft.covariances[0].size})"
+        else:
+            option = "igammaprior" if _is_positive(model, members[0]) else "normalprior"
+            printed = by_option[option]
+        model.priors.append((members, *printed))
+        used.add(option)
+        defaulted += [] if option in options else members
+    for option in by_option:
+        if option in options and option not in used:
+            raise options.place(option).error(f"No parameter is left for {option}() to apply to.")
+    return defaulted
+
+
+def meant_to_be_vague(model: Specification, defaulted: list[str]) -> list[str]:
+    """Those for which the library's own prior is vague, and so a yardstick for Stata's."""
+    parts = [part for part in model.draft.parts if part.predictor.vagueness >= VAGUE]
+    vague = {name for part in parts for name in model.names[part.members]}
+    return [name for name in defaulted if name in vague or _is_positive(model, name)]
+
+
+def _is_positive(model: Specification, name: str) -> bool:
+    position = model.names.index(name)
+    in_matrix = any(position in matrix.members for matrix in model.draft.covariances)
+    return bool(model.draft.bounds[position, 0] == 0) and not in_matrix
+
+
+def _normal(sd: float) -> Printed:
+    return priors.Normal(0, sd=sd), f"normal(0,{layout.general(sd * sd, 12)})"
+
+
+def _inverse_gamma(options: Options) -> Printed:
+    shape = scale = 0.01
+    if argument := options.get("igammaprior"):
+        numbers = [expressions.constants(piece, 1)[0] for piece in pieces(argument)]
+        if len(numbers) != 2 or min(numbers) <= 0:
+            raise argument.error("Give a shape and a scale above 0, as in igammaprior(0.1 0.1).")
+        shape, scale = numbers
+    text = f"igamma({layout.general(shape)},{layout.general(scale)})"
+    return priors.InverseGamma(shape, scale=scale), text
+
+
+def _for_cutpoints(model: Specification, position: int) -> Printed:
+    if not model.draft.options.is_inflated:
+        return priors.Flat(), "flat"
+    model.design.notes.append(
+        "The cutpoints have a normal prior on the data's scale. Under a flat one, as in other "
+        "ordered models, a zero-inflated model has no posterior."
+    )
+    own = next(entry.prior for entry in model.draft.priors if position in entry.members)
+    assert isinstance(own, priors.Normal)
+    return _normal(own.sd)
