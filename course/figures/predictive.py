@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from course.figures import style
 from course.figures.lettering import folded
-from course.figures.limits import Hold, frame
+from course.figures.limits import Hold, Span, frame
 from course.figures.shape_panels import ShapePanel, with_room
 from course.figures.smoothing import bandwidth, kernel_density
 from course.figures.style import Picture
@@ -29,19 +29,27 @@ def check_figure(
     *,
     categories: Sequence[Any] = (),
     followed_until: float | None = None,
+    piles_up: bool = False,
     remark: str = "",
 ) -> Picture:
     """`observed` has a value for each row, and `replicates` is (replicate, row).
 
     With `categories`, the values are positions among those. With `followed_until`, they are times
-    to an event, which may be infinite.
+    to an event, which may be infinite. If the outcome `piles_up` at a limit, it has no density.
     """
     picture = Picture(640, 340, layout="constrained")
     axes, label = picture.subplots(), folded(name, 70)
     if categories:
         findings = _categories(axes, label, categories, observed, replicates)
     elif followed_until is not None:
-        findings = _survival(axes, label, followed_until, observed, replicates)
+        # Past the longest time on record, the observed curve would be the model's own.
+        style.dress(axes, label, "share still without the event")
+        findings = _shares_above(axes, (0, followed_until), observed, replicates)
+    elif piles_up:
+        style.dress(axes, label, "share of rows above")
+        low, high = with_room((observed.min(), observed.max()))
+        span = low - (high - low) / 20, high + (high - low) / 20
+        findings = _shares_above(axes, span, observed, replicates)
     else:
         findings = _numbers(axes, label, observed, replicates)
     if remark:
@@ -88,21 +96,17 @@ def _categories(
     )
 
 
-def _survival(
-    axes: Axes, label: str, until: float, observed: np.ndarray, replicates: np.ndarray
-) -> str:
-    """Past the longest time on record, the observed curve would be the model's own."""
-    times = np.linspace(0, until, 400)
+def _shares_above(axes: Axes, span: Span, observed: np.ndarray, replicates: np.ndarray) -> str:
+    grid = np.linspace(*span, 400)
 
     def draw(values: np.ndarray) -> Line2D:
-        waiting = 1 - np.searchsorted(np.sort(values), times, side="right") / len(values)
-        return axes.plot(times, waiting, drawstyle="steps-post", **REPLICATE)[0]
+        above = 1 - np.searchsorted(np.sort(values), grid, side="right") / len(values)
+        return axes.plot(grid, above, drawstyle="steps-post", **REPLICATE)[0]
 
-    style.dress(axes, label, "share still without the event")
     made = [draw(values) for values in _a_few(replicates)]
     seen = draw(observed)
     seen.set(**OBSERVED)
-    axes.set(xlim=(0, until), ylim=(0, 1.02))
+    axes.set(xlim=span, ylim=(0, 1.02))
     style.legend(axes, {"observed": seen, f"{len(made)} replicates": made[0]})
     return (
         f"Their median is {np.median(observed):.3g}; the median replicate's is "

@@ -34,8 +34,10 @@ def contests(model: Model, theta: np.ndarray, improper: np.ndarray) -> Iterator[
         elif model.outcome.strata is not None and not model.family.has_intercept:
             yield _within_strata(model, model.outcome.strata, theta, improper)
         else:
-            slopes = _slopes(model, part, theta)
-            yield Contest(part.judged, pull, slopes, in_equation(part, improper))
+            equation = part.judged
+            if model.outcome.lower is not None or model.outcome.above is not None:
+                equation = replace(equation, name="")  # its extremes are not 0 and a maximum
+            yield Contest(equation, pull, _slopes(model, part, theta), in_equation(part, improper))
 
 
 def in_equation(part: Part, which: np.ndarray) -> np.ndarray:

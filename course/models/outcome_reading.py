@@ -112,6 +112,11 @@ def _categories(outcome: Outcome, values: pd.Categorical, base: Any) -> Outcome:
 
 def _censored(outcome: Outcome, floor: np.ndarray, ceiling: np.ndarray) -> Outcome:
     y = np.clip(outcome.y, floor, ceiling)
+    if ((y == floor).all() or (y == ceiling).all()) and np.ptp(y) == 0:
+        raise errors.InputError(
+            f"{outcome.names[0]} is censored at {y[0]:g} in every row. Check the limits: "
+            "censored= takes (lower, upper)."
+        )
     lower, upper = np.where(y == floor, -np.inf, y), np.where(y == ceiling, np.inf, y)
     return replace(outcome, y=y, lower=lower, upper=upper)
 

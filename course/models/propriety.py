@@ -91,6 +91,11 @@ def _check_priors_suit(model: Model) -> None:
         needs_proper.update(part.equation.names * part.predictor.needs_proper_prior)
     if model.options.is_inflated:  # the extra zeros can explain all of the lowest category
         needs_proper.update(model.roles[j] for j in model.cuts[:1])
+    if model.options.truncated and "sigma2" in model.roles:
+        # Far outside its limits, a wide normal looks exponential; between two, uniform.
+        needs_proper.update(model.equation.names)
+        if None not in model.options.truncated:
+            needs_proper.add("sigma2")
     has_variance = any(a.name == "sigma2" for a in model.scalars)
     for entry in model.priors:
         name = model.roles[entry.members[0]]
