@@ -7,6 +7,7 @@ import pytest
 
 from course import stata
 from course.models import Model
+from course.models.starting import find_mode
 from course.stata import catalogue
 from tests.models.catalogue import CASES, prepared
 
@@ -126,6 +127,27 @@ def test_names_and_likelihood(name):
     model = Model(case.formula, table(case.table), case.family, **case.options)
     ours = estimates.fit.model.log_likelihood(estimates.fit.draws[0, -1])
     assert ours == pytest.approx(model.log_likelihood(in_python_terms(estimates, model)), abs=1e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["hetregress", "tobit", "mlogit", "clogit", "nbreg", "zip", "betareg", "lognormal"]
+)
+def test_a_default_run_centres_on_the_maximum(name):
+    case = CASES[name]
+    estimates = run(TYPED[name][0], case.table, prefix="")
+    fit, main = estimates.fit, len(estimates.model.coefficients)
+    peak, _ = find_mode(Model(case.formula, table(case.table), case.family, **case.options))
+    draws = fit.draws[0, :, :main]
+    assert np.all(np.abs(draws.mean(axis=0) - peak[:main]) < draws.std(axis=0) / 2)
+
+
+@pytest.mark.slow
+def test_slow_default_blocks_are_warned_of_and_one_block_does_better(capsys):
+    blocked = run(TYPED["ologit"][0], "arthritis", prefix="").fit
+    assert "Warning: Too few effective draws" in capsys.readouterr().out
+    joint = run(TYPED["ologit"][0], "arthritis", prefix="noblocking").fit
+    assert joint.efficiency.min() > 3 * blocked.efficiency.min()
 
 
 def test_every_command_is_tried():

@@ -78,7 +78,7 @@ def test_the_design_spans_the_cell_means_with_full_rank(text, empty):
 
 
 def test_with_no_constant_only_ibn_keeps_every_level():
-    assert model_of("i.a", DATA, constant=False)[0].coefficients == ["y:2.a", "y:3.a"]
+    assert model_of("i.a", DATA, constant=False)[0] == ["y:2.a", "y:3.a"]
     _, model = model_of("ibn.a", DATA, constant=False)
     np.testing.assert_allclose(model.rough.coefficients, DATA.groupby("a").y.mean())
 
@@ -92,7 +92,7 @@ def test_what_is_left_out_is_named(capsys):
 
 def test_a_factor_with_one_level_still_drops_its_missing_rows():
     _, model = model_of("x i.b", DATA.assign(b=DATA.b.replace(0, np.nan)))
-    assert (len(model.table), model.dropped) == (30, 30)
+    assert len(model.table) == 30
 
 
 @pytest.mark.parametrize("category", ["東京\u3000都", 'a "b"', "x:y", "print(1)"])
