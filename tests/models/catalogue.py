@@ -7,8 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
 
 from course import datasets
+from course.mcmc.frame import survey
+from course.models.model import Model
+from course.models.starting import find_mode
 
 
 class Case(NamedTuple):
@@ -23,6 +27,31 @@ class Case(NamedTuple):
     @property
     def data(self):
         return prepared(self.table)
+
+    @property
+    def model(self):
+        return Model(self.formula, self.data, self.family, **self.options)
+
+
+def maximum_likelihood(model):
+    """The estimates and their standard errors. The search runs in the frame of the mode."""
+    peak, frame = find_mode(model)
+
+    def theta(z):
+        return survey(model.target, frame, z).x
+
+    def cost(z):
+        return -model.log_likelihood(theta(z))
+
+    def slope(z, step=1e-4):
+        steps = step * np.eye(len(z))
+        return (cost(z + steps) - cost(z - steps)) / (2 * step)
+
+    top = optimize.minimize(lambda z: cost(z)[0], 0 * peak, jac=slope, method="BFGS").x
+    steps = 1e-2 * np.eye(len(top))
+    curvature = np.array([slope(top + step) - slope(top - step) for step in steps]) / 2e-2
+    stretch = (theta(top + steps) - theta(top - steps)) / 2e-2
+    return theta(top)[0], np.sqrt(np.diag(stretch.T @ np.linalg.solve(curvature, stretch)))
 
 
 def prepared(name):
@@ -116,7 +145,8 @@ CASES = {
     "gompertz": Case("veteran", LIFE, "gompertz", DIED, -725.4524286, "flexsurv"),
     "lognormal": Case("veteran", LIFE, "lognormal", DIED, -721.360995802, "survreg"),
     "loglogistic": Case("veteran", LIFE, "loglogistic", DIED, -720.161306254, "survreg"),
-    "ggamma": Case("veteran", LIFE, "generalised_gamma", DIED, -720.439458, "flexsurv"),
+    "ggamma": Case("veteran", LIFE, "generalised_gamma", DIED, -720.439458, "flexsurv",
+                   2e-5),  # flexsurv stops 1.1e-5 short of the top
     "heckman": Case("working_wives", "log(wage) ~ education + experience", "normal", WORKS,
                     -898.609722, "gretl heckit"),
     "heckprobit": Case("working_wives", "full_time ~ education + experience", "probit", WORKS),

@@ -1,7 +1,6 @@
 """The compiled likelihoods against SciPy, and their posteriors against quadrature."""
 
 import math
-from dataclasses import replace
 
 import numba
 import numpy as np
@@ -12,13 +11,10 @@ from scipy import special, stats
 
 import course
 from course import priors
-from course.mcmc.frame import Frame, survey
-from course.mcmc.native import Native, Pointer
-from course.mcmc.target import Target
-from course.models import families, likelihood, vector_math
-from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Y, as_sheet
-from course.models.formula import Equation
+from course.models import density, families, vector_gamma, vector_math
+from course.models.chunk import WIDTH
 from course.models.model import Model
+from tests.models.slopes import differences, slope_of
 from tests.monte_carlo import LIMIT, z_score
 
 TRIALS = 7
@@ -41,24 +37,10 @@ def example(family, rows):
     rng = np.random.default_rng(rows)
     x, offset = rng.normal(size=(2, rows))
     eta, trials = 0.5 * x + offset, np.full(rows, TRIALS if family == "binomial" else 1)
-    y = families.find(family).simulate(rng, eta, trials, *ANCILLARIES.get(family, []))
+    known = dict(zip(["sigma2", "df"], ANCILLARIES.get(family, []), strict=False))
+    y = families.find(family).simulate(rng, {"eta": eta, "trials": trials} | known)
     data = {"y": y, "x": x, "o": offset}
     return data, {"trials": TRIALS if family == "binomial" else None}
-
-
-def slope_of(function, data, theta):
-    free = np.full(len(theta), np.inf)
-    target = Target(function, tuple(map(str, theta)), -free, free, True, data)
-    return survey(target, Frame(theta, np.eye(len(theta))), 0 * theta).gradient[0]
-
-
-def differences(function, theta):
-    steps = np.diag(1e-5 * np.maximum(np.abs(theta), 1e-2))
-    return [(function(theta + step) - function(theta - step)) / (2 * step.sum()) for step in steps]
-
-
-def test_every_family_is_checked():
-    assert set(EXACT) == {name for name in families.names() if not families.find(name).plain_prior}
 
 
 @pytest.mark.parametrize("family", EXACT)
@@ -76,8 +58,9 @@ def test_log_density_and_gradient(family, rows, beta):
     np.testing.assert_allclose(found, by_row(theta), rtol=1e-10, atol=1e-12)
     assert model.log_likelihood(theta) == pytest.approx(by_row(theta).sum(), rel=1e-10)
     slope = differences(lambda theta: by_row(theta).sum(), theta)
+    by_chunks = model.likelihood.function, model.likelihood.data
     # For the normal, the first is the shortcut and the second goes row by row.
-    for function, bundle in [model._likelihood, (likelihood.log_likelihood, model._rows)]:
+    for function, bundle in [density.quickest_likelihood(model), by_chunks]:
         np.testing.assert_allclose(slope_of(function, bundle, theta), slope, rtol=1e-4, atol=1e-5)
 
 
@@ -99,36 +82,24 @@ def test_the_polynomials_are_right_to_the_last_digits(x, unit):
     assert polynomials(x, unit) == pytest.approx(exact, rel=2e-15, abs=1e-320)
 
 
-def mean_and_log_sd(
-    ancillaries: Pointer, count: int, cells: Pointer, size: int, data: Pointer
-) -> float:
-    sheet = as_sheet(cells, size)
-    for i in range(WIDTH):
-        sd = math.exp(sheet[ETA + NEXT, i])
-        z = (sheet[Y, i] - sheet[ETA, i]) / sd
-        sheet[LOG_P, i] = -math.log(2 * math.pi) / 2 - math.log(sd) - z * z / 2
-        sheet[SLOPE, i], sheet[SLOPE + NEXT, i] = z / sd, z * z - 1
-    return 0.0
+@numba.njit
+def logarithms(x, small):
+    near_zero = vector_math.expm1(small), vector_math.exp_remainder(small)
+    return (
+        vector_math.log(x),
+        *vector_gamma.log_gamma(x),
+        *vector_gamma.log_rising(x, 3),
+        *near_zero,
+    )
 
 
-def test_a_family_with_two_equations():
-    data, _ = example("normal", WIDTH + 9)
-    model = Model("y ~ x + offset(o)", data)
-    spread = Equation("log_sd", ["o"], data["o"][:, None], data["x"] / 9)
-    family = replace(model.family, score=Native(mean_and_log_sd))
-    bundle = likelihood.bundle(family, model.outcome, [model.equation, spread], [], [])
-
-    def exact(theta):
-        mean = theta[0] * data["x"] + theta[1] + data["o"]
-        return stats.norm.logpdf(
-            data["y"], mean, np.exp(theta[2] * data["o"] + data["x"] / 9)
-        ).sum()
-
-    theta, free = np.array([0.3, -0.2, 0.4]), np.full(3, np.inf)
-    target = Target(likelihood.log_likelihood, tuple("abc"), -free, free, data=bundle)
-    assert target.log_density(theta) == pytest.approx(exact(theta))
-    found = slope_of(likelihood.log_likelihood, bundle, theta)
-    np.testing.assert_allclose(found, differences(exact, theta), rtol=1e-6)
+@given(st.floats(-200, 60), st.floats(-2, 2))
+def test_the_gamma_function_and_its_helpers(log_x, small):
+    x = math.exp(log_x)
+    factors = x + np.arange(3)
+    exact = [log_x, special.gammaln(x), special.psi(x), np.log(factors).sum(), (1 / factors).sum()]
+    exact += [math.expm1(small), sum(small**n / math.factorial(n + 2) for n in range(30))]
+    assert logarithms(x, small) == pytest.approx(exact, rel=1e-11, abs=1e-11)
 
 
 def grid_error(fit, axes, log_density):

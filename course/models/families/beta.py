@@ -17,19 +17,14 @@ LOG_Y, LOG_REST = range(2)  # of y and of 1 − y
 def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
     observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
-        odds, phi = (
-            exp(min(max(sheet[ETA, i], -500.0), 500.0)),
-            exp(min(sheet[ETA + NEXT, i], LOG_LARGEST)),
-        )
+        eta = min(max(sheet[ETA, i], -500.0), 500.0)
+        odds, phi = exp(eta), exp(min(sheet[ETA + NEXT, i], LOG_LARGEST))
         a, b = phi * (odds / (1 + odds)), phi / (1 + odds)
-        (log_a, psi_a), (log_b, psi_b), (log_phi, psi_phi) = (
-            log_gamma(a),
-            log_gamma(b),
-            log_gamma(phi),
-        )
+        (log_a, psi_a), (log_b, psi_b) = log_gamma(a), log_gamma(b)
+        log_phi, psi_phi = log_gamma(phi)
         log_p = log_phi - log_a - log_b + a * observed[LOG_Y, i] + b * observed[LOG_REST, i]
         by_a, by_b = observed[LOG_Y, i] - psi_a, observed[LOG_REST, i] - psi_b
-        sheet[LOG_P, i] = log_p
+        sheet[LOG_P, i] = log_p - abs(sheet[ETA, i] - eta)  # so far out, it falls as a line
         sheet[SLOPE, i] = a * b / phi * (by_a - by_b)
         sheet[SLOPE + NEXT, i] = a * by_a + b * by_b + phi * psi_phi
     return 0.0

@@ -11,20 +11,24 @@ from course.models import chunk
 from course.models.chunk import ETA, LOG_P, NEXT, SLOPE, WIDTH, Score, Y, as_lines
 from course.models.families import poisson
 from course.models.family import Ancillary, Family, Given, Random
+from course.models.parts.count_ranges import WITH_ZERO
 from course.models.vector_gamma import LOG_LARGEST, log_rising
 from course.models.vector_math import exp, softplus
 
 
 @inlined
-def log_mass(y: float, eta: float, log_shape: float) -> tuple[float, float, float]:
+def log_mass(
+    y: float, with_zero: float, eta: float, log_shape: float
+) -> tuple[float, float, float]:
     """log(y! P(y)), where the gamma has this shape; and its slopes in η and in the log shape."""
-    log_shape = min(max(log_shape, -600.0), LOG_LARGEST)
-    shape = exp(log_shape)
-    rising, rising_slope = log_rising(shape, y)
+    log_shape = min(max(log_shape, -600.0), 600.0)
+    log_capped = min(log_shape, LOG_LARGEST)  # beyond it, the rising factorial is shape^y
+    capped, shape = exp(log_capped), exp(log_shape) * with_zero
+    rising, rising_slope = log_rising(capped, y)
     minus_log_p, q = softplus(eta - log_shape)  # p = shape / (shape + μ), and q = 1 − p
     by_eta = y - (shape + y) * q
-    log_p = rising + y * (eta - log_shape) - (shape + y) * minus_log_p
-    return log_p, by_eta, shape * (rising_slope - minus_log_p) - by_eta
+    log_p = rising + y * (eta - log_capped) - (shape + y) * minus_log_p
+    return log_p, by_eta, capped * rising_slope - shape * minus_log_p - by_eta
 
 
 @Native
@@ -33,8 +37,8 @@ def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer)
     observed, sheet = as_lines(known, count), as_lines(cells, size)
     power = chunk.setting(data, 0)
     for i in range(WIDTH):
-        eta = sheet[ETA, i]
-        log_p, by_eta, by_shape = log_mass(observed[Y, i], eta, power * eta - sheet[ETA + NEXT, i])
+        eta, log_shape = sheet[ETA, i], power * sheet[ETA, i] - sheet[ETA + NEXT, i]
+        log_p, by_eta, by_shape = log_mass(observed[Y, i], observed[WITH_ZERO, i], eta, log_shape)
         sheet[LOG_P, i] = log_p
         sheet[SLOPE, i], sheet[SLOPE + NEXT, i] = by_eta + power * by_shape, -by_shape
     return 0.0

@@ -9,6 +9,7 @@ from course.mcmc.native import Native, Pointer
 from course.models.chunk import ETA, LOG_P, SLOPE, WIDTH, Score, Y, as_lines
 from course.models.family import Family, Given, Random
 from course.models.parts import links
+from course.models.parts.count_ranges import WITH_ZERO
 from course.models.vector_math import exp
 
 
@@ -17,7 +18,7 @@ def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer)
     observed, sheet = as_lines(known, count), as_lines(cells, size)
     for i in range(WIDTH):
         y, eta = observed[Y, i], sheet[ETA, i]
-        mean = exp(eta)
+        mean = exp(eta) * observed[WITH_ZERO, i]
         sheet[LOG_P, i] = y * eta - mean
         sheet[SLOPE, i] = y - mean
     return 0.0

@@ -11,7 +11,7 @@ FAMILY = lifetimes.proportional(
     "{y} has hazard shape t^(shape - 1) exp(xb)",
     lifetimes.WEIBULL,
     Ancillary("shape", start=lambda rough, outcome: 1.0),
-    baseline=lambda t, given: np.maximum(t, 0) ** given["shape"],
+    baseline=lambda t, given: t ** given["shape"],
     inverse_baseline=lambda H, given: H ** (1 / given["shape"]),
     mean=lambda given: (
         np.exp(-given["eta"] / given["shape"]) * special.gamma(1 + 1 / given["shape"])

@@ -18,20 +18,27 @@ LARGEST_LIMIT = 1000  # the cost of a row grows with its limit
 NEGLIGIBLE = -36.0  # the log of a share that rounding would lose
 REDRAWS = 20
 
-# The lines of a sum's plan: the counts that it runs over.
-FIRST, LAST = range(2)
+# A count's score reads y, and then 1 for log P(y) or 0 for log P(y) − log P(0). The second serves
+# under an upper limit: P(0) cancels there, and with a large mean it would swamp every other digit.
+WITH_ZERO = 1
+
+# The lines of a sum's plan: the counts that it runs over, and whether it is WITH_ZERO.
+FIRST, LAST, IS_WHOLE = range(3)
 
 
 @inner
 def _add_up(data: Pointer, plan: np.ndarray, sheet: np.ndarray, total: np.ndarray) -> None:
-    """Fill `total` with log Σ P(y) over each row's plan, and with that log's slopes."""
-    y, share = chunk.spare(2), chunk.spare(1)[0]
+    """Fill `total` with log Σ P(y) over each row's plan, and with that log's slopes.
+
+    A row whose tail is too long to add up has its LAST set to −1.
+    """
+    y, share, goes_on = chunk.spare(2), chunk.spare(1)[0], chunk.spare(1)[0]
     for line in range(len(total)):
         for i in range(WIDTH):
             total[line, i] = -1e300 if line == LOG_P else 0.0
     for step in range(100 * LARGEST_LIMIT):
         for i in range(WIDTH):
-            y[0, i] = plan[FIRST, i] + step
+            y[0, i], y[WITH_ZERO, i] = plan[FIRST, i] + step, plan[IS_WHOLE, i]
         chunk.hand_to(data, 0, y, sheet)
         unfinished = 0
         for i in range(WIDTH):
@@ -39,21 +46,25 @@ def _add_up(data: Pointer, plan: np.ndarray, sheet: np.ndarray, total: np.ndarra
             gap = log_p - total[LOG_P, i] if y[0, i] <= plan[LAST, i] else -np.inf
             gain, share[i] = softplus(gap)
             total[LOG_P, i] = log_p + softplus(-gap)[0] if gap > 0 else total[LOG_P, i] + gain
-            unfinished += (gap > NEGLIGIBLE) & (y[0, i] < plan[LAST, i])
+            goes_on[i] = (gap > NEGLIGIBLE) & (y[0, i] < plan[LAST, i])
+            unfinished += goes_on[i] > 0
         for line in range(ETA + 1, len(total), NEXT):
             for i in range(WIDTH):
                 total[line, i] += share[i] * (sheet[line, i] - total[line, i])
         if not unfinished:
             return
+    for i in range(WIDTH):
+        plan[LAST, i] = -1.0 if goes_on[i] else plan[LAST, i]
 
 
 @Native
 def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
     """With no upper limit it is one less the few counts below; unless that leaves few digits."""
     observed, sheet = as_lines(known, count), as_lines(cells, size)
-    plan, head, tail = chunk.spare(2), chunk.spare(len(sheet)), chunk.spare(len(sheet))
+    plan, head, tail = chunk.spare(3), chunk.spare(len(sheet)), chunk.spare(len(sheet))
     for i in range(WIDTH):
         plan[FIRST, i], plan[LAST, i] = 0.0, observed[LOWER, i]
+        plan[IS_WHOLE, i] = observed[UPPER, i] == np.inf
     _add_up(data, plan, sheet, head)
 
     direct_sums = 0
@@ -97,6 +108,9 @@ class Counts:
     def score(self) -> Score:
         return Score(_score, self.family.score)
 
+    def observed(self, outcome: Outcome) -> list[np.ndarray]:
+        return [outcome.y, np.isinf(np.asarray(outcome.below))]
+
     def lines(self, lower: np.ndarray, upper: np.ndarray) -> list[np.ndarray]:
         return [np.maximum(np.floor(lower), -1), np.ceil(upper)]
 
@@ -106,8 +120,8 @@ class Counts:
         sized = _between(law(given, sized=True), lower - 1, upper - 1)
         mean = self.family.mean(given) * sized / _between(law(given), lower, upper)
         # Where both probabilities underflow, all the mass is at the nearer limit.
-        nearest = np.clip(self.family.mean(given), lower + 1, upper - 1)
-        return np.where(np.isfinite(mean) & (mean > 0), mean, nearest)
+        mean = np.where(np.isfinite(mean) & (mean > 0), mean, self.family.mean(given))
+        return np.clip(mean, lower + 1, upper - 1)
 
     def draw_between(
         self, rng: Random, given: Given, lower: np.ndarray, upper: np.ndarray

@@ -78,8 +78,9 @@ def _extreme_value(unused: Pointer, count: int, cells: Pointer, size: int, data:
     at = as_lines(cells, size)
     for i in range(WIDTH):
         z = at[Z, i]
-        hazard = exp(min(z, 600.0))
-        at[LOG_PDF, i], at[PDF_SLOPE, i] = min(z, 600.0) - hazard, 1 - hazard
+        # Short of overflow it goes on as a line. A flat end would cancel under delayed entry.
+        hazard = exp(min(z, 600.0)) * (1 + max(z - 600.0, 0.0))
+        at[LOG_PDF, i], at[PDF_SLOPE, i] = z - hazard, 1 - hazard
         at[LOG_CDF, i], at[LOG_SF, i] = z if z < -40 else log1m_exp(-hazard), -hazard
     return 0.0
 

@@ -17,26 +17,34 @@ from course.models.vector_math import exp, softplus
 def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
     observed, sheet = as_lines(known, count), as_lines(cells, size)
     own, pi, ordinary = chunk.setting(data, 0), chunk.spare(curves.CURVE_LINES), chunk.spare(2)
+    extra, rest, sign = (LOG_CDF, LOG_SF, 1) if chunk.setting(data, 1) else (LOG_SF, LOG_CDF, -1)
     chunk.hand_to(data, 0, observed, sheet)
     for i in range(WIDTH):
         pi[curves.Z, i] = sheet[own, i]
     chunk.hand_to(data, 1, pi, pi)
 
     for i in range(WIDTH):
-        log_ordinary = pi[LOG_SF, i] + sheet[LOG_P, i]
-        log_extra = pi[LOG_CDF, i] if observed[Y, i] == 0 else -np.inf
+        log_ordinary = pi[rest, i] + sheet[LOG_P, i]
+        log_extra = pi[extra, i] if observed[Y, i] == 0 else -np.inf
         gain, smaller_share = softplus(-abs(log_extra - log_ordinary))
         # The probability that the row is an ordinary one, now that we have seen it.
         share = smaller_share if log_extra > log_ordinary else 1 - smaller_share
         sheet[LOG_P, i] = max(log_extra, log_ordinary) + gain
-        up, down = exp(pi[LOG_PDF, i] - pi[LOG_CDF, i]), exp(pi[LOG_PDF, i] - pi[LOG_SF, i])
+        up, down = exp(pi[LOG_PDF, i] - pi[extra, i]), exp(pi[LOG_PDF, i] - pi[rest, i])
         ordinary[0, i], ordinary[1, i] = share, (1 - share) * up - share * down
     for line in range(ETA + 1, own, NEXT):
         for i in range(WIDTH):
             sheet[line, i] *= ordinary[0, i]
     for i in range(WIDTH):
-        sheet[own + 1, i] = ordinary[1, i]
+        sheet[own + 1, i] = sign * ordinary[1, i]
     return 0.0
+
+
+def _vagueness(family: Family, curve: Curve) -> float:
+    """About as wide as lets the chains cross the flat stretch where π is 0 in every row."""
+    # A first cutpoint can stand in for π, and the other curves reach 0 sooner than the logistic.
+    for_logit, for_others = (0.5, 0.3) if family.outcome_kind == "ordered" else (0.8, 0.5)
+    return MILD * (for_logit if curve is curves.LOGISTIC else for_others)
 
 
 def inflated(family: Family, terms: str, curve: Curve, *, models_zeros: bool) -> Family:
@@ -44,7 +52,7 @@ def inflated(family: Family, terms: str, curve: Curve, *, models_zeros: bool) ->
     name, sign = ("inflate", 1) if models_zeros else ("participate", -1)
 
     def pi(given: Given) -> np.ndarray:
-        return curve.cdf(sign * given[name], given)
+        return (curve.cdf if models_zeros else curve.sf)(given[name], given)
 
     def mean(given: Given) -> np.ndarray:
         if family.outcome_kind == "number":
@@ -62,13 +70,13 @@ def inflated(family: Family, terms: str, curve: Curve, *, models_zeros: bool) ->
         name,
         linked=lambda outcome: np.full(len(outcome.y), -1.0 * sign),
         terms=terms,
-        vagueness=MILD / 2,
-        power=sign,
+        vagueness=_vagueness(family, curve),
         needs_proper_prior=True,
     )
+    settings = (chunk.line_of(family.slots), models_zeros)
     return replace(
         family,
-        score=Score(_score, family.score, curve.score, numbers=(chunk.line_of(family.slots),)),
+        score=Score(_score, family.score, curve.score, numbers=settings),
         others=(*family.others, predictor),
         mean=mean,
         simulate=simulate,

@@ -140,10 +140,15 @@ def proportional(
     mean: Callable[[Given], np.ndarray],
 ) -> Family:
     """`baseline` is H(t)."""
+
+    def to_z(t: np.ndarray, given: Given) -> np.ndarray:
+        log_H = _log(baseline(np.maximum(t, 0), given))
+        return np.where(t < np.inf, log_H + given["eta"], np.inf)
+
     latent = Latent(
         curves.EXTREME_VALUE,
         to_y=lambda z, given: inverse_baseline(np.exp(z - given["eta"]), given),
-        to_z=lambda t, given: np.where(t < np.inf, _log(baseline(t, given)) + given["eta"], np.inf),
+        to_z=to_z,
         lines=_log_limits,
         around=lambda score: Score(_hazards, score, numbers=(kind,)),
     )

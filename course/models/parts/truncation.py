@@ -41,7 +41,7 @@ def entered_late(family: Family) -> Family:
 
     def observed(outcome: Outcome) -> list[np.ndarray]:
         assert outcome.above is not None and outcome.below is not None
-        return [*family.observed(outcome), *between.lines(outcome.above, outcome.below)]
+        return [*between.observed(outcome), *between.lines(outcome.above, outcome.below)]
 
     return replace(
         family,
