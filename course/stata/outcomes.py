@@ -90,6 +90,11 @@ def _two_equations(request: Request) -> None:
         equation.take_options(Options(given, "nocons|tant off|set()"), request.data)
     if second.name == request.main.name:
         raise second.outcomes[0].place.error("This variable is named twice.")
+    for factor in (factor for term in request.main.terms for factor in term):
+        if factor.column == second.outcomes[0].column:
+            raise factor.place.error(
+                "Only the first outcome can predict the other. Put this equation second."
+            )
     request.main.outcomes.append(second.outcomes.pop())
     request.others["second"] = second
 

@@ -14,6 +14,8 @@ QUASI = (
 IN_STATA = {
     r"The fractional family states only .*": QUASI,
     r'family="fractional"': "fracreg",
+    r"censored= takes \(lower, upper\)": "ll() is the lower, and ul() the upper",
+    r"limit of truncated= must be below the upper one": "limit, ll(), must be below ul()",
     r"an InverseWishart of that size": "iwishart()",
     r"\bdraws=(\d+)": r"mcmcsize(\1)",
     r"Raise burnin and draws": "Raise burnin() and mcmcsize()",
