@@ -43,11 +43,15 @@ def entered_late(family: Family) -> Family:
         assert outcome.above is not None and outcome.below is not None
         return [*between.observed(outcome), *between.lines(outcome.above, outcome.below)]
 
+    def replicate(rng: Random, given: Given, outcome: Outcome) -> np.ndarray:
+        assert outcome.above is not None and outcome.below is not None
+        return between.draw_between(rng, given, outcome.above, outcome.below)
+
     return replace(
         family,
         score=Score(_score, family.score, between.score, numbers=(chunk.line_of(family.slots),)),
         observed=observed,
-        replicate=lambda rng, given, seen: between.draw_between(rng, given, seen.above, seen.below),
+        replicate=replicate,
     )
 
 
