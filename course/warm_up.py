@@ -19,6 +19,7 @@ FIRST = ("normal", "student_t", "logit", "probit", "binomial", "poisson", "propo
 
 # Each of these brings in compiled code that no family has by itself.
 VARIANTS: list[tuple[str, str, dict[str, Any]]] = [
+    ("amount ~ x + (x | stratum)", "normal", {}),
     ("amount ~ x", "normal", {"submodels": {"sigma": "x"}}),
     ("amount ~ x", "normal", {"censored": (1, None)}),
     ("amount ~ x", "normal", {"truncated": (0, None)}),

@@ -18,6 +18,8 @@ PACKAGE = Path(__file__).parents[1]
 # Plain `fastmath=True` would assume that no value is infinite, and a log density often is.
 OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
 
+SIGNS_OF_COMPILED_CODE = (b"course.mcmc.jit", b"course.mcmc.native", b"import numba")
+
 _config_lock = threading.RLock()
 
 
@@ -26,7 +28,7 @@ def fingerprint(package: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"course.mcmc.jit" in source or b"import numba" in source:
+        if any(sign in source for sign in SIGNS_OF_COMPILED_CODE):
             digest.update(source)
     return digest.hexdigest()[:16]
 

@@ -119,7 +119,7 @@ def test_any_interactions_are_coded_whole_and_without_redundancy(terms, intercep
         ("y ~ offset(a):b", "offset cannot"),
         ("y ~ 0", "no terms"),
         ("y ~ log(a)", "infinite or undefined in rows"),
-        ("y ~ (1 | g)", "Group effects"),
+        ("y ~ a:(1 | g)", "goes in brackets and is added"),
         ("y ~ C(a):C(b)", "limit is 1,000"),
         ("y ~ poly(a, 100000000)", "up to 100"),
         ("y ~ I(a + 9 ** 9 ** 9)", "cannot be used"),
