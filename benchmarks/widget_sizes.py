@@ -56,6 +56,8 @@ def conjugate_cases() -> Iterator[Case]:
     for n in (12, 10_000):
         yield case("sequential", "n", f"{n:,} data", size=n, n=n // 2)
         yield case("coverage", "truth", f"{n:,} trials", trials=n)
+    yield case("pooling", "tau", "eight schools")
+    yield case("pooling", "tau", "150 groups", rng.normal(0, 2, 150), rng.uniform(0.5, 2, 150))
     for prior in (0.3, 1e-6):
         yield case("bayes_rule", "if_true", f"a prior of {prior:g}", prior=prior)
 

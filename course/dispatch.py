@@ -27,7 +27,9 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     kind     "diagnostics" (the default) has the four panels "trace", "histogram",
              "autocorrelation" and "density", each also a kind. Then "cusum" and "matrix"; and for
              a fit "check", the outcome against replicates, which takes `draws=` and `seed=`.
-             There, `parameter` picks one of several outcomes.
+             There, `parameter` picks one of several outcomes. For a fit with group effects,
+             "shrinkage" sets each group's own estimate beside its partially pooled one. It takes
+             `level=`, and `parameter` picks the grouping or term, as in "subject:days".
     exact    A scipy distribution or conjugate model to draw over the draws, or a dict by name.
     lags     The autocorrelation's last lag: 40 unless given.
     halves   Add the density of each half of a chain. True for a single chain unless given.
@@ -41,7 +43,11 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     if isinstance(subject, mcmc.Chains):
         from course.figures.kinds import KINDS, chains_figure
 
-        kind = errors.one_of("kind", options.pop("kind", "diagnostics"), [*KINDS, "check"])
+        kinds = [*KINDS, "check", "shrinkage"]
+        kind = errors.one_of("kind", options.pop("kind", "diagnostics"), kinds)
+        if kind == "shrinkage":
+            _check_options("the shrinkage plot", options, ["kind", "level"])
+            return _plot_shrinkage(subject, parameter, **options)
         if kind == "check":
             _check_options("the check plot", options, ["kind", "draws", "seed"])
             return _plot_check(subject, parameter, **options)
@@ -80,6 +86,15 @@ def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:
         "bayes_factor takes two fits, two conjugate models, or a conjugate model and a number, "
         f"but it was given {type(first).__name__} and {type(second).__name__}."
     )
+
+
+def _plot_shrinkage(fit: Any, parameter: Any, level: float = 0.95) -> "Picture":
+    from course.figures.shrinkage import shrinkage_figure
+    from course.models import shrinkage
+
+    if not isinstance(fit, models.Fit):
+        raise errors.InputError('kind="shrinkage" needs data, so it takes a result of course.fit.')
+    return shrinkage_figure(*shrinkage.estimates(fit, parameter, level))
 
 
 def _plot_check(fit: Any, parameter: Any, draws: int = 200, seed: int | None = None) -> "Picture":

@@ -41,8 +41,8 @@ def chains_figure(
     burnin: bool = False,
 ) -> Picture:
     """A figure of one of the `KINDS`. `course.plot` explains the options."""
-    usual = KINDS[kind].usual
-    names = chains.names[:usual] if parameter is None else _chosen(parameter, chains.names, kind)
+    usual, main = KINDS[kind].usual, chains.names[: chains._main]  # group effects come after
+    names = main[:usual] if parameter is None else _chosen(parameter, chains.names, kind)
     draws = {name: chains[name] for name in names}
     densities = _exact_by_name(exact, names, chains.names)
     lags = None if lags is None else errors.whole("lags", lags, 1)
@@ -59,8 +59,8 @@ def chains_figure(
         picture = diagnostics_figure(draws, extras)
     else:
         picture = panel_figure(kind, draws, extras)
-    if parameter is None and len(chains.names) > usual:
-        note_left_out(picture, usual, chains.names[usual:])
+    if parameter is None and len(main) > usual:
+        note_left_out(picture, usual, main[usual:])
     return picture
 
 

@@ -1,4 +1,5 @@
 from .belief import elicit as elicit
+from .between_groups import pooling as pooling
 from .block_lab import blocking as blocking
 from .interval_coverage import coverage as coverage
 from .joint import normal_gamma as normal_gamma

@@ -1,0 +1,88 @@
+"""Partial pooling at one between-group sd τ, beside the posterior of τ."""
+
+import numpy as np
+from matplotlib.patches import Polygon
+
+from course.figures import style
+from course.figures.limits import Hold
+from course.figures.normal_groups import NormalGroups
+from course.figures.shrinkage import ShrinkagePanel, describe_shrinkage, extent
+from course.figures.style import Picture
+
+SIZE = 540, 270
+MOST_NAMED = 20
+PANEL_PIXELS = 290
+
+
+class PoolingPanels:
+    def __init__(self, picture: Picture, groups: NormalGroups) -> None:
+        self._groups = groups
+        left, self._right = picture.subplots(1, 2, width_ratios=[2.2, 1])
+        count = len(groups.labels)
+        xlabel = "group" if count <= MOST_NAMED else f"{count} groups, in the order given"
+        self._panel = ShrinkagePanel(left, count, xlabel, "effect")
+        if count <= MOST_NAMED:
+            self._panel.name_groups(groups.labels, PANEL_PIXELS)
+        else:
+            left.set_xticks([])
+        self._draw_posterior()
+        keys = self._panel.keys(groups.shrinkage(0))
+        picture.legend(
+            keys.values(),
+            keys.keys(),
+            loc="outside upper center",
+            ncols=len(keys),
+            frameon=False,
+            fontsize=style.FONT_SIZE - 1.5,
+            labelcolor=style.INK,
+            columnspacing=0.8,
+            handlelength=1.5,
+            handletextpad=0.3,
+        )
+        self.moving = [*self._panel.moving, self._shade, self._curve, self._marker, self._beyond]
+        # Laid out once, as nothing may shift under a moving hand.
+        self.show(0, 0.95)
+        picture.set_layout_engine("constrained")
+        picture.draw_without_rendering()
+        picture.set_layout_engine("none")
+
+    def _draw_posterior(self) -> None:
+        axes = self._right
+        style.dress(axes, "group sd τ", "posterior density")
+        self._taus = np.linspace(0, 2 * self._groups.tau_quantile(0.9), 300)
+        self._density = self._groups.tau_density(self._taus)
+        top = 1.08 * self._density.max()
+        axes.set(xlim=(0, self._taus[-1]), ylim=(0, top), yticks=[])
+        axes.locator_params("x", nbins=3)
+        self._shade = Polygon([[0, 0]], color=style.SHADE, linewidth=0)
+        axes.add_patch(self._shade)
+        (self._curve,) = axes.plot(self._taus, self._density, **style.POSTERIOR)
+        (self._marker,) = axes.plot([0, 0], [0, top], color=style.INK, linewidth=1.5)
+        (self._beyond,) = axes.plot(self._taus[-1], top / 2, ">", color=style.INK, clip_on=False)
+
+    def show(self, tau: float, level: float, hold: Hold = Hold.NONE) -> None:
+        shown = self._groups.shrinkage(tau, level)
+        # Room for no pooling at all, so that the axis stands still as τ moves.
+        unpooled = self._groups.shrinkage(1e6 * self._groups.spread, level)
+        ends = [*extent(shown), *extent(unpooled)]
+        self._panel.show(shown, hold, (min(ends), max(ends)))
+        edge = min(tau, self._taus[-1])
+        x = np.minimum(self._taus, edge)
+        outline = np.column_stack([x, np.interp(x, self._taus, self._density)])
+        self._shade.set_xy(np.vstack([[0, 0], outline, [edge, 0]]))
+        self._marker.set_xdata([tau, tau])
+        self._beyond.set_visible(tau > edge)
+
+
+def describe_pooling(groups: NormalGroups, tau: float) -> str:
+    return (
+        f"At τ = {tau:.4g}: {describe_shrinkage(groups.shrinkage(tau))} "
+        f"The posterior median of τ is {groups.tau_quantile(0.5):.3g}."
+    )
+
+
+def pooling_figure(groups: NormalGroups, tau: float, level: float = 0.95) -> Picture:
+    picture = Picture(640, 340)
+    PoolingPanels(picture, groups).show(tau, level)
+    picture.description = describe_pooling(groups, tau)
+    return picture
