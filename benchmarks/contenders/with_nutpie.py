@@ -26,7 +26,7 @@ with pymc.Model() as model:
             pymc.NegativeBinomial("y", mu=np.exp(eta), alpha=pymc.LogNormal("shape"), observed=y)
         case "groups":
             sd = pymc.InverseGamma("sigma2", alpha=0.01, beta=0.01, initval=1) ** 0.5
-            u = pymc.Normal("u", sigma=sd, shape=group.max() + 1)
+            u = pymc.Normal("u", sigma=sd, shape=int(group.max()) + 1)
             pymc.Poisson("y", mu=np.exp(eta + u[group]), observed=y)
         case "zip":
             ordinary = pymc.math.sigmoid(-pymc.Normal("inflate"))

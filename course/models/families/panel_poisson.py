@@ -29,7 +29,7 @@ def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer)
         slope[i] = exp(eta[i] - top)
         weights += slope[i]
     log_mean = top + math.log(weights)  # of the total
-    log_p, by_log_mean, by_shape = log_mass(total, log_mean, -sheet[ETA + NEXT, 0])
+    log_p, by_log_mean, by_shape = log_mass(total, 1.0, log_mean, -sheet[ETA + NEXT, 0])
     for i in range(count):
         slope[i] = y[i] + (by_log_mean - total) * slope[i] / weights
     sheet[SLOPE + NEXT, 0] = -by_shape
