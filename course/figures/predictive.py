@@ -89,7 +89,7 @@ def _categories(
     width = 24 if are_many else 70 // len(categories)
     labels = [folded(str(category), width) for category in categories]
     axes.set_xticks(positions, labels, rotation=90 * are_many)
-    commonest = np.bincount(observed.astype(int)).argmax()
+    commonest = int(np.bincount(observed.astype(int)).argmax())
     return (
         f"The commonest is {categories[commonest]}, in {np.mean(observed == commonest):.0%} of "
         f"rows; in the replicates it is in {np.mean(replicates == commonest):.0%}."

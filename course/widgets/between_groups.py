@@ -53,15 +53,16 @@ class PoolingExplorer(Explorer[Pooled]):
             ["shrinkage 1 − w", *(f"{1 - w:.2f}" for w in result.weight[page])],
             ["pooled mean", *map(_number, result.mean[page])],
         ]
-        remark = (
-            f"Bars are {percent(self.settings['level'])} intervals given τ. With flat priors on "
-            f"the population mean μ and on τ, P(τ < {result.tau:.4g} | data) = "
-            f"{groups.tau_below(result.tau):.2f}, which is shaded."
-        )
+        remarks = [
+            f"μ is the population mean. Bars are {percent(self.settings['level'])} intervals, "
+            "given τ.",
+            f"Shaded: P(τ < {result.tau:.4g} | data) = {groups.tau_below(result.tau):.2f}, "
+            "with flat priors on μ and τ.",
+        ]
         return (
             markup.table(["", *groups.labels[page]], rows)
             + "".join(map(markup.paragraph, self._formulas(result, place)))
-            + markup.small_print([remark])
+            + markup.small_print(remarks)
         )
 
     def _formulas(self, result: Pooled, place: int) -> list[str]:

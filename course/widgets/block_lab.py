@@ -135,6 +135,11 @@ def _check_fit(fit: Any) -> None:
             f"blocking takes the result of course.fit, not a {type(fit).__name__}. "
             "Leave it out for the mpg regression."
         )
+    if fit.model.groupings:
+        raise errors.InputError(
+            "A fit with group effects has no blocks to choose: NUTS moves all its parameters at "
+            "once. See how it mixes with course.explore(fit)."
+        )
     if not 2 <= len(fit.names) <= MOST_PARAMETERS:
         raise errors.InputError(
             f"blocking has room for 2 to {MOST_PARAMETERS} parameters, but this fit has "

@@ -26,7 +26,11 @@ class Evidence:
         marginals = subject.exact.values() if subject else ()
         self.exact = dict(zip(chains.names, marginals, strict=False))
         self.count, self.length = chains.draws.shape[:2]
-        self.traces = {name: Trace(chains[name]) for name in chains.names}
+        self.traces = {name: Trace(chains[name]) for name in chains.names[: chains._main]}
+
+    def trace(self, name: str) -> Trace:
+        """Of any parameter: also of a group effect, which the verdict leaves out."""
+        return self.traces[name] if name in self.traces else Trace(self.chains[name])
 
     @cached_property
     def walk_rates(self) -> list[float]:
@@ -66,7 +70,7 @@ class Evidence:
     @cached_property
     def correlation(self) -> tuple[float, str, str]:
         """The strongest between two parameters, within chains; 0 if there is no pair."""
-        names, draws = self.chains.names, self.chains.draws
+        names, draws = list(self.traces), self.chains.draws[..., : len(self.traces)]
         centred = (draws - draws.mean(axis=1, keepdims=True)).reshape(-1, len(names))
         with np.errstate(all="ignore"):
             matrix = np.triu(np.nan_to_num(np.atleast_2d(np.corrcoef(centred.T))), 1)

@@ -145,6 +145,11 @@ def from_density(
     return replace(found, declared={"names": list(target.names), "bounds": ends})
 
 
+def has_group_effects(subject: Any) -> bool:
+    """Such a fit needs NUTS in coordinates of its own, which only `course.fit` sets up."""
+    return isinstance(subject, models.Fit) and bool(subject.model.groupings)
+
+
 def from_fit(fit: "Fit") -> LabTarget:
     """A fit's own model and priors."""
     from course.models.starting import find_mode
@@ -156,6 +161,8 @@ def from_fit(fit: "Fit") -> LabTarget:
 
 def from_chains(chains: mcmc.Chains) -> LabTarget | None:
     """What they were drawn from; or None if that is not known, as for derived or copied chains."""
+    if has_group_effects(chains):
+        return None
     target = sampling.target_of.get(chains)
     if target is None:
         return from_fit(chains) if isinstance(chains, models.Fit) else None

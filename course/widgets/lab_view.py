@@ -30,12 +30,12 @@ class RunPanels:
             self._panels.rename(name)
             self._name, hold = name, Hold.NONE
         exact = seen.exact.get(name) if with_exact else None
-        self._panels.show(seen.traces[name].x, hold, Extras(exact, thin=seen.chains.thin))
+        self._panels.show(seen.chains[name], hold, Extras(exact, thin=seen.chains.thin))
 
 
 def figures(seen: Evidence, name: str) -> dict[str, str]:
     """One parameter's diagnostics, by their headings. ESS and MCSE are deck 2's."""
-    trace = seen.traces[name]
+    trace = seen.trace(name)
     return {
         "acceptance": f"{seen.chains.acceptance_rate:.1%}",
         "deck ESS": _text(trace.ess_deck, ",.0f"),

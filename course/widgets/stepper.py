@@ -176,6 +176,11 @@ def _naming_code(own: LabTarget) -> str:
 
 
 def _own_target(subject: Any, start: Any, names: Any, bounds: Any) -> LabTarget:
+    if lab_targets.has_group_effects(subject):
+        raise errors.InputError(
+            "mcmc_steps can draw one or two parameters, and a fit with group effects has more. "
+            "Use course.explore(fit)."
+        )
     if isinstance(subject, models.Fit):
         own = lab_targets.from_fit(subject)
     else:

@@ -19,6 +19,10 @@ from course.widgets.lab_verdict import Verdict, judge
 
 GIVEN = "given"  # in place of a sampler: show the student's own draws
 SCALE_MEANING = "The sd of the first parameter's steps. Those of the others keep in proportion."
+GROUPS_REMARK = (
+    "The verdict leaves out the group effects; show one with parameter=. The lab does not rerun "
+    "a fit that has them: change draws= or target_accept= in course.fit."
+)
 
 
 def _scale_stops(subject: LabTarget) -> list[float]:
@@ -61,7 +65,7 @@ class Lab(Explorer[Evidence]):
         self._subject, self._given = subject, given
         self._run: tuple[Any, Evidence] | None = None
         self._panels = lab_view.RunPanels(max(MOST_CHAINS, len(given.draws) if given else 0))
-        names = given.names if given else self.subject.names
+        names = given.names[: given._main] if given else self.subject.names
         first = {"parameter": choice("parameter", {name: name for name in names})}
         if not own:
             first = {"target": choice("target", {v: k for k, v in TITLES.items()})} | first
@@ -91,7 +95,15 @@ class Lab(Explorer[Evidence]):
         if (preset := settings.pop("preset", None)) is not None:
             chosen = PRESETS[errors.one_of("preset", preset, PRESETS)].settings
             settings = chosen | settings
-        super().set(**settings)
+        with self.together():
+            self._offer_effect(settings.get("parameter"))
+            super().set(**settings)
+
+    def _offer_effect(self, name: Any) -> None:
+        """There may be thousands of group effects, so one joins the menu only when it is named."""
+        given, menu = self._given, self.controls["parameter"]
+        if given and isinstance(name, str) and name in given.names[given._main :]:
+            menu.options = list(dict.fromkeys([*menu.options, (name, name)]))
 
     def react(self, name: str) -> None:
         controls = self.controls
@@ -148,11 +160,13 @@ class Lab(Explorer[Evidence]):
 
     def report(self, result: Evidence) -> str:
         name = self.settings["parameter"]
-        columns = lab_view.figures(result, name) | {"mean": f"{result.traces[name].mean:.4g}"}
+        columns = lab_view.figures(result, name) | {"mean": f"{result.trace(name).mean:.4g}"}
         if name in result.exact:
             columns["exact mean"] = f"{round(result.exact[name].mean(), 5) + 0:.4g}"
         text = lab_view.figures_table(columns) + lab_view.verdict_paragraph(judge(result))
-        if self._subject is None:
+        if lab_targets.has_group_effects(self._given):
+            text += markup.small_print([GROUPS_REMARK])
+        elif self._subject is None:
             text += markup.paragraph("To tune these, give the lab their log density or their fit.")
         return text
 
@@ -207,4 +221,9 @@ def mcmc_lab(
         )
     else:
         found = lab_targets.from_chains(given) if given else lab_targets.find("prevalence")
+    if lab_targets.has_group_effects(given) and set(settings) - {"parameter"}:
+        raise errors.InputError(
+            "The lab only shows a fit with group effects, so it takes only parameter=. "
+            "Give the sampler's settings to course.fit."
+        )
     return Lab(found, given, own=subject is not None).starting_at(settings)
