@@ -18,8 +18,9 @@ USUALLY_HOLDS = 12
 def draw(kind: str, session: "Session", statement: Statement, words: list[Span]) -> None:
     from course.figures.kinds import KINDS, chains_figure  # matplotlib is slow to import
 
-    options = Options(statement.options, "lag|s()" if "lags" in KINDS[kind].options else "")
-    chains, legend = quantities.select(session.estimates(statement).chains, words)
+    lags = "lag|s()" if "lags" in KINDS[kind].options else ""
+    options = Options(statement.options, f"{lags} {quantities.SHOW_EFFECTS}")
+    chains, legend = quantities.select(session.estimates(statement), words, options)
     if len(chains.names) > MOST_QUANTITIES:
         raise statement.body.error(f"Name at most {MOST_QUANTITIES} parameters to draw.")
     keywords: dict[str, Any] = {}

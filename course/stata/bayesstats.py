@@ -25,15 +25,16 @@ def heading(title: str, chains: Chains, legend: list[str], *more: layout.Figure)
 
 
 def summary(session: "Session", statement: Statement, words: list[Span]) -> None:
-    display = report.Display.of(Options(statement.options, "hpd clev|el()"))
-    chains, legend = quantities.select(session.estimates(statement).chains, words)
+    options = Options(statement.options, f"hpd clev|el() {quantities.SHOW_EFFECTS}")
+    display = report.Display.of(options)
+    chains, legend = quantities.select(session.estimates(statement), words, options)
     top = heading("Posterior summary statistics", chains, legend)
     session.say(top + report.summary_table(chains, display))
 
 
 def ess(session: "Session", statement: Statement, words: list[Span]) -> None:
-    Options(statement.options, "")
-    chains, legend = quantities.select(session.estimates(statement).chains, words)
+    options = Options(statement.options, quantities.SHOW_EFFECTS)
+    chains, legend = quantities.select(session.estimates(statement), words, options)
     figures = chains.diagnose()["deck"][["ess", "correlation time", "efficiency"]]
     rows = [
         (name, [fixed(size, 2), fixed(time, 2), fixed(efficiency, 4)])
@@ -48,8 +49,8 @@ def ess(session: "Session", statement: Statement, words: list[Span]) -> None:
 
 
 def grubin(session: "Session", statement: Statement, words: list[Span]) -> None:
-    options = Options(statement.options, "sort")
-    chains, legend = quantities.select(session.estimates(statement).chains, words)
+    options = Options(statement.options, f"sort {quantities.SHOW_EFFECTS}")
+    chains, legend = quantities.select(session.estimates(statement), words, options)
     count, draws, _ = chains.draws.shape
     if count < 2:
         raise statement.body.error("Rc compares chains, and there is one. Fit with nchains(4).")

@@ -20,7 +20,7 @@ LIMITS = "l|ower() u|pper()"
 
 
 def interval(session: "Session", statement: Statement, words: list[Span]) -> None:
-    fit = session.estimates(statement).fit
+    fit = session.estimates(statement).everything
     if not words:
         raise statement.body.error("Name a parameter, as in bayestest interval {var}, lower(10).")
     if statement.options:

@@ -1,10 +1,12 @@
 """The models: an entry for each command that takes `bayes:`, and each likelihood of `bayesmh`."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from course.models import families
-from course.stata.family_options import BINREG, FRACREG, GLM, LINK
+from course.stata.family_options import BINOMIAL, BINREG, FRACREG, GLM, LINK, MEGLM
+from course.stata.levels import LEVELS
 from course.stata.model_options import (
     CENSORING,
     COUNT_TRUNCATION,
@@ -22,6 +24,7 @@ from course.stata.model_options import (
     submodel,
 )
 from course.stata.outcomes import CATEGORIES, INTERVAL, ONE, PAIR, SEVERAL
+from course.stata.panel import BETA_PANEL, GAMMA_PANEL, PANEL
 from course.stata.request import EXPOSURE, OFFSET, Step
 from course.stata.survival import STREG
 from course.stata.syntax import Span, expand
@@ -34,12 +37,13 @@ class Entry:
     spelling: str
     title: str
     family: str  # a step may choose another
-    steps: tuple[Step, ...]  # in order; the first reads the outcome and the predictors
+    steps: tuple[Step, ...]  # in order; any groups, then the outcome and predictors, then the rest
     # What each argument of a likelihood is: an ancillary parameter, "trials", or "eta" for the
     # parameter of a plain distribution.
     arguments: tuple[str, ...] = ()
     likelihood: str = ""  # how a command's likelihood is printed, if not by its own name
     has_gibbs: bool = False
+    is_grouped: bool = False  # a panel or multilevel model, which NUTS samples
 
     @property
     def name(self) -> str:
@@ -128,6 +132,45 @@ COMMANDS = [
 ]
 # fmt: on
 
+
+def _grouped(name: str, plain: str, groups: Step, *more: Step, **changes: Any) -> Entry:
+    """The command `plain`, with group effects."""
+    entry = replace(next(entry for entry in COMMANDS if entry.name == plain), **changes)
+    return replace(
+        entry,
+        spelling=name,
+        title=f"{'multilevel' if groups is LEVELS else 'RE'} {entry.title}",
+        steps=(groups, *entry.steps, *more),
+        likelihood=entry.likelihood or plain,
+        has_gibbs=False,
+        is_grouped=True,
+    )
+
+
+COMMANDS += [
+    _grouped("xtreg", "regress", PANEL, likelihood="normal"),
+    _grouped("xtlogit", "logit", PANEL),
+    _grouped("xtprobit", "probit", PANEL),
+    _grouped("xtologit", "ologit", PANEL),
+    _grouped("xtoprobit", "oprobit", PANEL),
+    _grouped("xtmlogit", "mlogit", PANEL),
+    _grouped("xtpoisson", "poisson", GAMMA_PANEL, likelihood="xtpoisson"),
+    _grouped("xtnbreg", "nbreg", BETA_PANEL, steps=COUNT, likelihood="xtnbreg"),
+    _grouped("mixed", "regress", LEVELS, likelihood="normal"),
+    _grouped("metobit", "tobit", LEVELS),
+    _grouped("meintreg", "intreg", LEVELS, steps=(INTERVAL, OFFSET)),
+    _grouped("melogit", "logit", LEVELS, BINOMIAL),
+    _grouped("meprobit", "probit", LEVELS, BINOMIAL),
+    _grouped("mecloglog", "cloglog", LEVELS, BINOMIAL),
+    _grouped("meologit", "ologit", LEVELS),
+    _grouped("meoprobit", "oprobit", LEVELS),
+    _grouped("mepoisson", "poisson", LEVELS),
+    _grouped("menbreg", "nbreg", LEVELS),
+    _grouped("meglm", "glm", LEVELS, steps=(ONE, EXPOSURE, MEGLM)),
+    _grouped("mestreg", "streg", LEVELS),
+]
+MISPRINTS = {"xtnlogit": "xtmlogit"}  # as deck 2 has it
+
 LIKELIHOODS = [
     Entry("norm|al", "normal regression", "normal", PLAIN, ("sigma2",)),
     Entry("t", "t regression", "student_t", PLAIN, ("sigma2", "df")),
@@ -151,11 +194,7 @@ LIKELIHOODS = [
 
 
 # Stata has these too. They are told apart from slips of the keyboard.
-OTHER_COMMANDS = """
-    xtreg xtlogit xtprobit xtologit xtoprobit xtmlogit xtnlogit xtpoisson xtnbreg mixed metobit
-    meintreg melogit meprobit mecloglog meologit meoprobit mepoisson menbreg meglm mestreg var dsge
-    dsgenl
-"""
+OTHER_COMMANDS = "var dsge dsgenl"
 OTHER_LIKELIHOODS = "lognormal lnormal llf"
 
 
@@ -177,4 +216,6 @@ def refuse_unavailable(word: Span, others: str, available: Collection[str]) -> N
 def _find(word: Span, kind: str, entries: list[Entry], others: str) -> Entry:
     by_name = {entry.name: entry for entry in entries}
     refuse_unavailable(word, others, by_name)
+    if (meant := MISPRINTS.get(word.text.lower(), "")) in by_name:
+        return by_name[meant]
     return by_name[expand(word, kind, [entry.spelling for entry in entries])]

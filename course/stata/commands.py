@@ -11,6 +11,7 @@ from course.stata import (
     catalogue,
     data_commands,
     estimation,
+    panel,
     survival,
 )
 from course.stata.estimates import estimates
@@ -69,6 +70,7 @@ COMMANDS: dict[str, Command] = {
     "su|mmarize": data_commands.summarize,
     "sysuse": data_commands.sysuse,
     "u|se": data_commands.use,
+    "xtset": panel.xtset,
 }
 BY_NAME = {spelling.replace("|", ""): command for spelling, command in COMMANDS.items()}
 # Common commands that change the data. To pass one over as a log's output would change the answer.

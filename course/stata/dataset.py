@@ -43,6 +43,7 @@ class Dataset:
         self.table = pd.DataFrame() if data is None else as_table(data).copy()
         self.names = _distinct_names(list(self.table.columns))
         self.is_stset = False
+        self.panel: int | None = None  # the column that xtset named
 
     def find(self, word: Span) -> int:
         """The position of the column that `word` names, or abbreviates."""

@@ -1,5 +1,7 @@
 """The priors and blocks that `bayes:` uses unless it is told otherwise."""
 
+import numpy as np
+
 from course import priors
 from course.models.family import VAGUE
 from course.stata import expressions, layout
@@ -28,14 +30,14 @@ def add_priors(model: Specification, options: Options) -> list[str]:
         "igammaprior": _inverse_gamma(options),
     }
     left, defaulted, used = set(model.without_prior), [], set()
-    for group in [*model.equations.values(), *model.ancillaries]:
+    for group in model.sets:
         if not (members := [name for name in group if name in left]):
             continue
         position, option = model.names.index(members[0]), ""
         if position in model.draft.cuts:
             printed = _for_cutpoints(model, position)
-        elif model.draft.covariances and position >= model.draft.coefficients:
-            printed = priors.Jeffreys(), f"jeffreys({model.draft.covariances[0].size})"
+        elif sizes := [m.size for m in model.draft.covariances if position in m.members]:
+            printed = _for_matrix(sizes[0], is_of_groups=group in model.variances)
         else:
             option = "igammaprior" if _is_positive(model, members[0]) else "normalprior"
             printed = by_option[option]
@@ -52,7 +54,9 @@ def meant_to_be_vague(model: Specification, defaulted: list[str]) -> list[str]:
     """Those for which the library's own prior is vague, and so a yardstick for Stata's."""
     parts = [part for part in model.draft.parts if part.predictor.vagueness >= VAGUE]
     vague = {name for part in parts for name in model.names[part.members]}
-    return [name for name in defaulted if name in vague or _is_positive(model, name)]
+    # A group variance is often so uncertain that any two priors differ over its mode.
+    others = [name for name in defaulted if [name] not in model.variances]
+    return [name for name in others if name in vague or _is_positive(model, name)]
 
 
 def _is_positive(model: Specification, name: str) -> bool:
@@ -74,6 +78,13 @@ def _inverse_gamma(options: Options) -> Printed:
         shape, scale = numbers
     text = f"igamma({layout.general(shape)},{layout.general(scale)})"
     return priors.InverseGamma(shape, scale=scale), text
+
+
+def _for_matrix(size: int, *, is_of_groups: bool) -> Printed:
+    if not is_of_groups:
+        return priors.Jeffreys(), f"jeffreys({size})"
+    prior = priors.InverseWishart(size + 1, scale=np.eye(size))
+    return prior, f"iwishart({size},{size + 1},I({size}))"
 
 
 def _for_cutpoints(model: Specification, position: int) -> Printed:

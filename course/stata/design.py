@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from course.models.equations import Part
+from course.stata.effects import GroupTerm, group_terms
 from course.stata.request import Equation, Request
 from course.stata.terms import Coder, quoted
 
@@ -29,6 +30,7 @@ class Design:
     keywords: dict[str, Any]
     main: Coded
     others: dict[str, Coded]
+    groups: list[GroupTerm]
     notes: list[str]
 
     @classmethod
@@ -55,10 +57,12 @@ class Design:
         listed = (", " if request.is_interval else " + ").join(map(quoted, outcomes))
         formula = f"{f'interval({listed})' if request.is_interval else listed} ~ {main.formula}"
         notes = [note for coded in (main, *others.values()) for note in coded.notes]
+        groups = group_terms(request.levels, table, names, notes)
+        formula += "".join(f" + {term.formula}" for term in groups)
         if missing := request.rows.sum() - len(table):
             notes.insert(0, f"{missing:,} observation(s) dropped for missing values.")
         notes = list(dict.fromkeys(notes + request.notes))
-        return cls(outcomes, formula, table, keywords, main, others, notes)
+        return cls(outcomes, formula, table, keywords, main, others, groups, notes)
 
     def key_of(self, part: Part) -> str:
         """Under which key of `others` this equation was asked for; "" for none."""

@@ -1,12 +1,13 @@
 """A fit with what its Stata output needs, and the `estimates` command that keeps several."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from course.mcmc import Chains
 from course.models import Fit
+from course.stata import effects
 from course.stata.options import Options
 from course.stata.specification import Specification
 from course.stata.syntax import Statement, expand, pieces
@@ -24,10 +25,22 @@ class Estimates:
 
     @cached_property
     def chains(self) -> Chains:
-        """The parameters in Stata's order, which is not always the fit's."""
-        if self.model.listed == self.model.names:
+        """The parameters in Stata's order, which is not always the fit's. No group effects."""
+        return self.chains_with([])
+
+    @cached_property
+    def everything(self) -> Chains:
+        """All that a command can name: the group effects too, under Stata's names."""
+        if not self.model.effects:
             return self.fit
-        return self.fit.derive({name: itemgetter(name) for name in self.model.listed})
+        later = [name for one in effects.in_model_order(self.model.effects) for name in one.names]
+        return replace(self.fit, names=self.model.names + later)
+
+    def chains_with(self, shown_effects: list[str]) -> Chains:
+        names = self.model.listed + shown_effects
+        if names == list(self.fit.names):
+            return self.fit
+        return self.everything.derive({name: itemgetter(name) for name in names})
 
 
 def estimates(session: "Session", statement: Statement) -> None:

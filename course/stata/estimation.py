@@ -1,12 +1,13 @@
 """`bayesmh` and the `bayes:` prefix."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course import models
 from course.models.sensitivity import moved_by_priors
-from course.stata import catalogue, defaults, parameters, report, sampling
+from course.stata import catalogue, defaults, levels, parameters, report, sampling
 from course.stata.estimates import Estimates
 from course.stata.options import Options, is_among
 from course.stata.request import Request
@@ -46,13 +47,16 @@ def bayesmh(session: "Session", statement: Statement) -> None:
 
 def bayes(session: "Session", statement: Statement) -> None:
     inner = statement.inner
-    if inner is None and not statement.body.text:
+    if inner is None and not (statement.body.text or statement.levels):
         return _replay(session, statement)
     if inner is None or statement.body.text or statement.condition or statement.rows or inner.inner:
         raise statement.name.error("Write bayes, then any options, a colon and one command.")
     entry = catalogue.command(inner.name)
+    if typed := statement.levels or ([] if levels.LEVELS in entry.steps else inner.levels):
+        raise typed[0].name.error(levels.ONLY_MULTILEVEL)
+    inner = replace(inner, options=levels.command_options(inner))
     options, own = _shared_out(statement, inner, entry.options)
-    if "gibbs" in options and not entry.has_gibbs:
+    if "gibbs" in options and not (entry.has_gibbs or entry.is_grouped):
         raise options.place("gibbs").error(
             f"gibbs works with regress and mvreg, but not with {entry.name}."
         )
@@ -60,7 +64,7 @@ def bayes(session: "Session", statement: Statement) -> None:
     options.refuse_together("gibbs", "noblocking")
     if "gibbs" in options:
         entry = replace(entry, likelihood=entry.likelihood or "normal")  # as Stata prints it
-    request = Request(inner.body, own, session.data, session.rows(inner))
+    request = Request(inner.body, own, session.data, session.rows(inner), inner.levels)
     model = Specification.of(Likelihood(entry, own), request)
     model.add_priors(options.all("prior"))
     defaulted = defaults.add_priors(model, options)
@@ -91,14 +95,21 @@ def _estimate(
     ratio: str | None,
 ) -> None:
     display, file = report.Display.of(options), _file(options)
-    run = sampling.keywords(options, model.names, default_blocks, model.likelihood.starts)
+    display.check(model)
+    if model.likelihood.entry.is_grouped:
+        run = sampling.nuts_keywords(options, model.names)
+    else:
+        run = sampling.keywords(options, model.names, default_blocks, model.likelihood.starts)
     if "rseed" in options:
         session.set_seed(options.whole("rseed", 0, minimum=0))
     with reworded(Span(statement.name.line, statement.name.start, statement.body.end)):
         design = model.design
-        fit = models.fit(
-            design.formula, design.table, **model.keywords(), **run, seed=session.take_seed()
+        sample = partial(
+            models.fit, design.formula, design.table, **model.keywords(), seed=session.take_seed()
         )
+        fit = sample(**run)
+        if changes := sampling.second_try(fit, options):
+            fit = sample(**run | changes)
         notes = [*dict.fromkeys(session.notes), *design.notes, *fit.notes]
         if not fit.notes:  # under separation or collinearity, a note already blames the prior
             notes += _prior_notes(fit, defaults.meant_to_be_vague(model, defaulted))
@@ -127,6 +138,7 @@ def _replay(session: "Session", statement: Statement) -> None:
     session.refuse_rows(statement)
     options = Options(statement.options, SHARED)
     display, file = report.Display.of(options), _file(options)
+    display.check(session.estimates(statement).model)
     session.say(report.results(session.estimates(statement), display))
     _save(session, file, options)
 

@@ -1,4 +1,4 @@
-"""The options that choose a family or a link: those of glm, binreg, fracreg and betareg."""
+"""The options that choose a family or a link: those of glm, binreg, fracreg and the like."""
 
 from course import errors
 from course.models import families
@@ -17,6 +17,12 @@ FAMILIES = {
     "nb|inomial": ("negative_binomial", "log"),
     "gam|ma": ("gamma", "inverse"),
 }
+MULTILEVEL_FAMILIES = {
+    **{spelling: found for spelling, found in FAMILIES.items() if spelling != "ig|aussian"},
+    "gam|ma": ("gamma", "log"),
+    "o|rdinal": ("ordered_logit", "logit"),
+}
+ORDINAL_LINKS = {"l|ogit": "ordered_logit", "p|robit": "ordered_probit"}
 LINKS = {
     "i|dentity": "identity",
     "log": "log",
@@ -59,11 +65,11 @@ def _link(request: Request, usual: str | None = None) -> None:
         request.keywords["link"] = link
 
 
-def _glm(request: Request) -> None:
+def _glm(request: Request, known: dict[str, tuple[str, str]] = FAMILIES) -> None:
     link, value = "identity", None
     if argument := request.options.get("family"):
         word, value = _word_and_value(argument)
-        request.family, link = chosen(word, "family", FAMILIES)
+        request.family, link = chosen(word, "family", known)
     if request.family == "binomial":
         request.keywords["trials"] = request.number_or_column(value) if value else 1
     elif request.family == "negative_binomial" and value and value.text != "ml":
@@ -84,6 +90,30 @@ def _glm(request: Request) -> None:
             raise request.options.place("disp").error(
                 "disp() is for gaussian, igaussian and gamma."
             )
+
+
+def _meglm(request: Request) -> None:
+    options, argument = request.options, request.options.get("family")
+    word, value = _word_and_value(argument) if argument else (None, None)
+    family = chosen(word, "family", MULTILEVEL_FAMILIES)[0] if word else "normal"
+    if family == "ordered_logit" and not value:
+        if "noconstant" in options:
+            raise options.place("noconstant").error("This model has no constant to leave out.")
+        link = options.get("link")
+        request.family = chosen(link, "link", ORDINAL_LINKS) if link else family
+    elif family == "negative_binomial" and value and value.text.isalpha():
+        model_options.dispersion(request, value)
+        _link(request)
+    else:
+        _glm(request, MULTILEVEL_FAMILIES)
+
+
+def _binomial(request: Request) -> None:
+    """Turns a binary family into the binomial with the same link."""
+    if trials := request.options.get("binomial"):
+        link, request.family = request.family, "binomial"
+        request.keywords["trials"] = request.number_or_column(trials)
+        _link(request, link)
 
 
 def _binreg(request: Request) -> None:
@@ -114,6 +144,8 @@ def _fracreg(request: Request) -> None:
 
 
 GLM = Step("f|amily() l|ink() disp()", _glm)
+MEGLM = Step("f|amily() l|ink()", _meglm)
+BINOMIAL = Step("bin|omial()", _binomial)
 BINREG = Step(f"n() {' '.join(RISKS)}", _binreg)
 FRACREG = Step("het()", _fracreg)
 LINK = Step("l|ink()", _link)

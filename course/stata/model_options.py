@@ -82,8 +82,8 @@ def _selection(request: Request) -> None:
     request.notes.append(f"{selected.sum():,} observation(s) selected, {(~selected).sum():,} not.")
 
 
-def _dispersion(request: Request) -> None:
-    word = request.options.get("dispersion")
+def dispersion(request: Request, word: Span | None) -> None:
+    request.family = "negative_binomial"
     if word and expand(word, "dispersion", ["m|ean", "c|onstant"]) == "constant":
         request.family = "negative_binomial_constant"
         request.others["delta"] = equation(request, None, "lndelta")
@@ -156,7 +156,9 @@ LATENT_SCALE = Step("het()", latent_scale)
 EXTRA_ZEROS = (_inflation("zero_inflation"), Step("logit probit", _inflation_link))
 PARTICIPATION = _inflation("participation")
 SELECTION = Step("sel|ect()", _selection)
-DISPERSION = Step("d|ispersion()", _dispersion)
+DISPERSION = Step(
+    "d|ispersion()", lambda request: dispersion(request, request.options.get("dispersion"))
+)
 CENSORING = Step("ll(?) ul(?)", _censoring)
 TRUNCATION = Step("ll() ul()", _truncation)
 COUNT_TRUNCATION = Step("ll() ul()", _count_truncation)

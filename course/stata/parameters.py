@@ -6,6 +6,8 @@ from itertools import groupby
 
 from course.stata.syntax import Span, pieces
 
+EFFECT = re.compile(r"(\w+)\[([\w>]+)\]:(.*)", re.S)  # such as U0[school]:12
+
 
 def resolve(reference: Span, names: Sequence[str]) -> list[str]:
     """The parameters in one pair of braces."""
@@ -13,9 +15,13 @@ def resolve(reference: Span, names: Sequence[str]) -> list[str]:
         raise reference.error("A parameter goes in braces, such as {var} or {mpg:weight}.")
     if elements := _elements(matrix_name(reference.inside.text), names):
         return elements
+    if effects := _effects(reference.inside.text, names):
+        return effects
     equation, colon, listed = reference.inside.text.rpartition(":")
     prefix = equation.strip() + colon
     members = [name for name in names if name.startswith(prefix)]
+    if not colon:  # a group's label may be a variable's name too
+        members = [name for name in members if not EFFECT.match(name)]
     if not listed.strip() and colon and members:
         return members
     found = []
@@ -25,6 +31,18 @@ def resolve(reference: Span, names: Sequence[str]) -> list[str]:
             raise reference.unknown("parameter", map(braced, names), braced(prefix + term))
         found += matching
     return found
+
+
+def _effects(typed: str, names: Sequence[str]) -> list[str]:
+    """U0 and U0[id] stand for the effects of all the groups, and U0[12] for one."""
+    if typed in names:
+        return [typed] * bool(EFFECT.match(typed))
+    found = filter(None, map(EFFECT.match, names))
+    return [
+        name[0]
+        for name in found
+        if typed in (name[1], f"{name[1]}[{name[2]}]", f"{name[1]}[{name[3]}]")
+    ]
 
 
 def matrix_name(text: str) -> str:

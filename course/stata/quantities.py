@@ -8,10 +8,14 @@ import numpy as np
 
 from course.mcmc import Chains
 from course.stata import parameters
+from course.stata.estimates import Estimates
 from course.stata.expressions import Scope
 from course.stata.functions import is_text
+from course.stata.options import Options
+from course.stata.specification import Specification
 from course.stata.syntax import Span
 
+SHOW_EFFECTS = "showre|ffects(?)"
 Quantity = Callable[[Chains], np.ndarray]
 
 
@@ -42,10 +46,23 @@ def labelled(group: Span, default_label: str) -> tuple[str, Quantity, str]:
     return str(label[0]) if label else default_label, expression(group, tree), group.at(tree).text
 
 
-def select(fit: Chains, words: list[Span]) -> tuple[Chains, list[str]]:
+def shown_effects(model: Specification, options: Options) -> list[str]:
+    """The group effects that showreffects asks for."""
+    if "showreffects" not in options:
+        return []
+    if not model.effects:
+        raise options.place("showreffects").error("This model has no sampled group effects.")
+    names = [name for one in model.effects for name in one.listed]
+    argument = options.get("showreffects")
+    return list(dict.fromkeys(parameters.resolve_all(argument, names))) if argument else names
+
+
+def select(estimates: Estimates, words: list[Span], options: Options) -> tuple[Chains, list[str]]:
     """The chains of the quantities in `words`, or of all; and a legend for any expressions."""
+    effects = shown_effects(estimates.model, options)
     if not words or [word.text for word in words] == ["_all"]:
-        return fit, []
+        return estimates.chains_with(effects) if effects else estimates.chains, []
+    fit = estimates.everything if estimates.model.effects else estimates.chains
     quantities: dict[str, Quantity] = {}
     legend: list[str] = []
     for word in words:
@@ -58,5 +75,6 @@ def select(fit: Chains, words: list[Span]) -> tuple[Chains, list[str]]:
         else:
             for name in parameters.resolve(word, fit.names):
                 quantities[name] = operator.itemgetter(name)
+    quantities |= {name: operator.itemgetter(name) for name in effects}
     with Span(words[0].line, words[0].start, words[-1].end).blamed():
         return fit.derive(quantities), legend

@@ -8,17 +8,20 @@ from course import errors
 from course.mcmc import Chains, problems, tables
 from course.models import Fit, evidence
 from course.stata import layout, parameters
+from course.stata.effects import Effects
 from course.stata.estimates import Estimates
 from course.stata.layout import Figure, general
 from course.stata.options import Options
-from course.stata.quantities import Quantity
+from course.stata.quantities import SHOW_EFFECTS, Quantity, shown_effects
+from course.stata.specification import Specification
 from course.stata.wording import QUASI, in_stata_words
 
-OPTIONS = "hpd clev|el() blocksumm|ary nomodelsumm|ary nohead|er notab|le"
+OPTIONS = f"hpd clev|el() blocksumm|ary nomodelsumm|ary nohead|er notab|le remargl {SHOW_EFFECTS}"
 RULE = "-" * layout.LINE
 SAMPLERS = {
     "mh": "Random-walk Metropolis-Hastings sampling",
     "gibbs": "Gibbs sampling",
+    "nuts": "No-U-turn sampling (NUTS)",
     "mh+gibbs": "Metropolis-Hastings and Gibbs sampling",
 }
 
@@ -34,6 +37,15 @@ class Display:
     def of(cls, options: Options) -> "Display":
         return cls(options, options.level("clevel"))
 
+    def check(self, model: Specification) -> None:
+        """Before sampling, so that a slip does not cost the wait."""
+        shown_effects(model, self.options)
+        is_grouped = model.likelihood.entry.is_grouped
+        if "remargl" in self.options and not is_grouped:
+            raise self.options.place("remargl").error("remargl is for panel and multilevel models.")
+        if "blocksummary" in self.options and is_grouped:
+            raise self.options.place("blocksummary").error("NUTS samples this model, in no blocks.")
+
 
 def results(estimates: Estimates, display: Display) -> str:
     fit, options = estimates.fit, display.options
@@ -45,13 +57,14 @@ def results(estimates: Estimates, display: Display) -> str:
     if "blocksummary" in options:
         parts.append(_block_summary(fit))
     if "noheader" not in options:
-        parts.append(_header(estimates))
-    closing = _notes(estimates)
+        parts.append(_header(estimates, options))
+        parts += _group_table(estimates.model)
+    closing = _notes(estimates, options)
     if "notable" not in options:
         ratios = estimates.model.coefficients if estimates.ratio else []
-        closing.insert(
-            0, summary_table(_exponentiated(estimates.chains, ratios), display, estimates.ratio)
-        )
+        effects = shown_effects(estimates.model, options)
+        chains = estimates.chains_with(effects) if effects else estimates.chains
+        closing.insert(0, summary_table(_exponentiated(chains, ratios), display, estimates.ratio))
     return "\n\n".join([*parts, "\n".join(closing)]).strip("\n")
 
 
@@ -104,10 +117,29 @@ def _model_summary(estimates: Estimates) -> str:
         if marks:
             line += layout.right("".join(marks), layout.LINE - layout.width(line))
         lines.append(line)
+    if model.effects:
+        lines += ["", "Group effects:", *map(_effects_line, model.effects)]
     lines.append(RULE)
     for number, equation in enumerate(forms, start=1):
         lines.append(f"({number}) Parameters are elements of the linear form xb_{equation}.")
     return "\n".join(lines)
+
+
+def _effects_line(effects: Effects) -> str:
+    listed = " ".join(map(parameters.braced, effects.headings))
+    return f"  {listed} ~ {effects.distribution}, on {' and '.join(effects.term.labels)}"
+
+
+def _group_table(model: Specification) -> list[str]:
+    codes = {one.path: one.grouping.codes for one in model.effects}
+    if model.likelihood.entry.is_grouped and model.draft.outcome.strata is not None:
+        codes[model.design.keywords["strata"]] = model.draft.outcome.strata
+    rows = []
+    for path, sizes in zip(codes, map(np.bincount, codes.values()), strict=True):
+        cells = [f"{len(sizes):,}", f"{sizes.min():,}", f"{sizes.mean():,.1f}", f"{sizes.max():,}"]
+        rows.append((path, cells))
+    headings = ["Groups", "Min obs", "Avg obs", "Max obs"]
+    return [layout.table("Group variable", headings, rows)] if rows else []
 
 
 def _block_summary(fit: Fit) -> str:
@@ -118,7 +150,7 @@ def _block_summary(fit: Fit) -> str:
     return "\n".join(["Block summary", RULE, *lines, RULE])
 
 
-def _header(estimates: Estimates) -> str:
+def _header(estimates: Estimates, options: Options) -> str:
     fit = estimates.fit
     chains, draws, _ = fit.draws.shape
     burnin = fit.burnin_draws.shape[1]
@@ -141,7 +173,10 @@ def _header(estimates: Estimates) -> str:
         evidence_label = "Avg log marginal-likelihood"
     titles = [f"Bayesian {estimates.model.likelihood.entry.title}", SAMPLERS[fit.sampler]]
     titles += [""] * (len(figures) - 3)
-    titles.append(f"{evidence_label} = {general(_log_marginal_likelihood(fit), 10):>10}")
+    if "remargl" in options:
+        titles.append(f"Log marginal-likelihood = {general(_by_bridge(fit), 10):>10}")
+    elif not estimates.model.likelihood.entry.is_grouped:
+        titles.append(f"{evidence_label} = {general(_log_marginal_likelihood(fit), 10):>10}")
     return layout.side_by_side(titles, figures)
 
 
@@ -169,15 +204,32 @@ def _log_marginal_likelihood(fit: Fit) -> float:
         return np.nan
 
 
-def _notes(estimates: Estimates) -> list[str]:
+def _by_bridge(fit: Fit) -> float:
+    try:
+        return fit.log_marginal_likelihood()
+    except (errors.UndefinedError, errors.InputError):
+        return np.nan
+
+
+def _bridge_note(fit: Fit) -> str:
+    try:
+        mcse = fit.log_marginal_likelihood_mcse()
+    except (errors.UndefinedError, errors.InputError) as error:
+        return str(error)
+    return f"The log marginal likelihood is by bridge sampling, with an MCSE of {mcse:.2g}."
+
+
+def _notes(estimates: Estimates, options: Options) -> list[str]:
     fit, notes = estimates.fit, []
     if estimates.defaulted:
-        some = "some " * (len(estimates.defaulted) < len(fit.names))
+        some = "some " * (len(estimates.defaulted) < fit.model.main)
         notes.append(f"Default priors are used for {some}model parameters.")
     if fit.model.dropped:  # rows with missing values never reach the model
         cause = fit.model.declared.uninformative
         notes.append(f"{fit.model.dropped:,} observation(s) dropped: those {cause}.")
-    if fit.model.family.is_quasi:
+    if "remargl" in options:
+        notes.append(_bridge_note(fit))
+    elif fit.model.family.is_quasi:
         notes.append(QUASI)
     elif not all(entry.prior.is_proper for entry in fit.model.priors):
         notes.append("Under an improper prior there is no marginal likelihood.")

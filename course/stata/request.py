@@ -11,7 +11,7 @@ from course.stata import expressions
 from course.stata.dataset import Dataset
 from course.stata.functions import is_text
 from course.stata.options import Options
-from course.stata.syntax import Span
+from course.stata.syntax import Span, TypedLevel
 from course.stata.varlist import Factor, Term
 
 OFFSETS = {"offset": "offset({})", "exposure": "offset(log({}))"}
@@ -41,12 +41,27 @@ class Equation:
         return [f.column for term in self.terms for f in term] + [j for _, j in self.extra]
 
 
+@dataclass(frozen=True)
+class Level:
+    """A set of groups, and what differs between them."""
+
+    place: Span
+    columns: tuple[str, ...] = ()  # that tell the groups apart, the largest first
+    stub: str = "U"  # of its parameters' names
+    equation: Equation = field(default_factory=Equation)
+    is_correlated: bool = False
+    is_panel: bool = False
+
+
 @dataclass
 class Request:
     body: Span
     options: Options
     data: Dataset
     rows: np.ndarray
+    typed_levels: list[TypedLevel] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
+    residual: str = "sigma2"  # the name of the error's variance; {} stands for the outcome
     family: str = "normal"
     main: Equation = field(default_factory=Equation)
     # The other equations in Stata's order, under their keywords of `course.fit`, or else the

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from course.mcmc import Block, Tuning
+from course.models import Fit, fitting
 from course.stata import expressions, parameters
 from course.stata.options import Options
 from course.stata.syntax import Span, clause, pieces
 
 NUMBERED_STARTS = [f"init{chain}" for chain in range(1, 9)]
 MOST_CHAINS = 1000
+NUTS_DRAWS = 1000  # for each of four chains
+TUNING = "every() maxiter() tarate()"
 OPTIONS = (
     "nch|ains() mcmcs|ize() burn|in() thin|ning() rseed() block()* nob|locking init|ial() "
     "initall() adapt|ation() sc|ale() " + " ".join(f"{name}()" for name in NUMBERED_STARTS)
@@ -42,22 +45,69 @@ def keywords(
     options: Options, names: list[str], defaults: list[Group], first: Values
 ) -> dict[str, Any]:
     """`first` has the starting values that were written into the likelihood, as in {var=1}."""
-    chains = options.whole("nchains", 1, minimum=1)
-    if chains > MOST_CHAINS:
-        raise options.place("nchains").error(f"nchains() can be at most {MOST_CHAINS:,}.")
+    shared = _for_any_sampler(options, names, first)
     groups = _groups(options, names, [] if "noblocking" in options else defaults)
     return {
-        "chains": chains,
+        **shared,
         "draws": options.whole("mcmcsize", 10_000, minimum=1),
         "burnin": options.whole("burnin", 2_500, minimum=0),
-        "thin": options.whole("thinning", 1, minimum=1),
-        "start": _starts(options, names, chains, first),
         **_sampler(options, names, groups),
     }
 
 
+def nuts_keywords(options: Options, names: list[str]) -> dict[str, Any]:
+    """For a panel or multilevel model."""
+    tuning = Options.within(options.get("adaptation"), TUNING)
+    for given, refused in (options, "gibbs block noblocking scale"), (tuning, "every maxiter"):
+        for name in refused.split():
+            if name in given:
+                raise given.place(name).error(
+                    f"Leave out {name}: panel and multilevel models are sampled by NUTS, which "
+                    "moves all parameters at once. A random walk mixes too slowly for them."
+                )
+    shared = _for_any_sampler(options, names, {})
+    return {
+        **shared,
+        "sampler": "nuts",
+        "draws": options.whole("mcmcsize", _each(NUTS_DRAWS, shared["chains"]), minimum=1),
+        "burnin": options.whole("burnin", 0, minimum=0) if "burnin" in options else None,
+        "target_accept": _rate(tuning),
+    }
+
+
+def second_try(fit: Fit, options: Options) -> dict[str, Any]:
+    """What to change, if a NUTS run whose length was left to us has not converged.
+
+    `course.fit` has the same rule, but its lengths are for four chains.
+    """
+    is_left_to_us = not any(name in options for name in ("mcmcsize", "burnin", "adaptation"))
+    is_small = len(fit.names) <= fitting.MOST_FOR_A_SECOND_TRY
+    if not (fit.sampler == "nuts" and is_left_to_us and is_small and fit.problems()):
+        return {}
+    return fitting.SECOND_TRY | {
+        "draws": _each(fitting.SECOND_TRY["draws"], len(fit.draws)),
+        "target_accept": fitting.CAREFUL_ACCEPTANCE if fit.divergences else None,
+    }
+
+
+def _each(draws: int, chains: int) -> int:
+    """The length of a chain, so that fewer than four have as many draws as four would."""
+    return max(draws, math.ceil(4 * draws / chains))
+
+
+def _for_any_sampler(options: Options, names: list[str], first: Values) -> dict[str, Any]:
+    chains = options.whole("nchains", 1, minimum=1)
+    if chains > MOST_CHAINS:
+        raise options.place("nchains").error(f"nchains() can be at most {MOST_CHAINS:,}.")
+    return {
+        "chains": chains,
+        "thin": options.whole("thinning", 1, minimum=1),
+        "start": _starts(options, names, chains, first),
+    }
+
+
 def _sampler(options: Options, names: list[str], groups: list[Group]) -> dict[str, Any]:
-    tuning = Options.within(options.get("adaptation"), "every() maxiter() tarate()")
+    tuning = Options.within(options.get("adaptation"), TUNING)
     scale, rate = options.positive("scale"), _rate(tuning)
     blocks = [group.as_block(scale, rate) for group in groups]
     if all(group.gibbs for group in groups):

@@ -13,6 +13,7 @@ from course.stata import commands, layout, source, syntax
 from course.stata.dataset import Dataset
 from course.stata.estimates import Estimates
 from course.stata.expressions import Scope
+from course.stata.levels import ONLY_MULTILEVEL
 from course.stata.syntax import Span, Statement
 
 # A title, a table's row, "mpg ~ normal(...)", "avg = .1", a legend, or the end of a sentence.
@@ -152,4 +153,6 @@ def _read(line: str) -> tuple[commands.Command, Statement]:
     statement = syntax.statement(line)
     if statement.inner and not commands.takes_inner(command):
         raise statement.inner.name.error("Only bayes and quietly go before a colon.")
+    if statement.levels and not commands.takes_inner(command):
+        raise statement.levels[0].name.error(ONLY_MULTILEVEL)
     return command, statement

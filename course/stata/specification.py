@@ -8,10 +8,11 @@ from course import priors
 from course.models import Model
 from course.models.formula_terms import INTERCEPT
 from course.priors import Prior
-from course.stata import catalogue, distributions, expressions, parameters
+from course.stata import catalogue, distributions, effects, expressions, parameters
 from course.stata.catalogue import Entry
 from course.stata.dataset import stata_name
 from course.stata.design import Design
+from course.stata.effects import Effects
 from course.stata.options import Options
 from course.stata.request import Request
 from course.stata.syntax import Option, Span, clause
@@ -84,11 +85,12 @@ class Specification:
     likelihood: Likelihood
     design: Design
     draft: Model  # under the library's names and priors; it knows which parameters there are
-    names: list[str] = field(default_factory=list)  # in the order of θ
+    names: list[str] = field(default_factory=list)  # in the order of θ, without group effects
     equations: dict[str, list[str]] = field(default_factory=dict)
     coefficients: list[str] = field(default_factory=list)  # of the main equations
     # The other parameters: each alone, but the cutpoints together, and so a matrix's elements.
     ancillaries: list[list[str]] = field(default_factory=list)
+    effects: list[Effects] = field(default_factory=list)
     priors: list[tuple[list[str], Prior, str]] = field(default_factory=list)
 
     @classmethod
@@ -134,8 +136,8 @@ class Specification:
             if not asked or asked.is_main:
                 self.coefficients += forms[name]
         self.equations = {name: members for name, members in forms.items() if members}
-        self.names += [self._ancillary(a.name) for a in self.draft.ancillaries]
-        matrices = [matrix.members for matrix in self.draft.covariances]
+        self.names += [self._ancillary(a.name, request) for a in self.draft.ancillaries]
+        matrices = [m.members for m in self.draft.covariances if m.first < len(self.names)]
         together = [
             [self.names[j] for j in group] for group in (self.draft.cuts, *matrices) if group
         ]
@@ -143,6 +145,8 @@ class Specification:
         alone = [name for name in alone if not any(name in group for group in together)]
         self.ancillaries = together + [scalars[key] for key in request.others if key in scalars]
         self.ancillaries += [[name] for name in alone]
+        self.effects = effects.named(self.draft, self.design.groups)
+        self.names += [n for one in effects.in_model_order(self.effects) for n in one.variances]
 
     def _main_equation(self, place: int) -> str:
         if self.draft.family.outcome_kind != "unordered":
@@ -150,8 +154,8 @@ class Specification:
         category = self.draft.outcome.categories[place + 1]
         return stata_name(category) if isinstance(category, str) else str(category)
 
-    def _ancillary(self, role: str) -> str:
-        named = self.likelihood.named
+    def _ancillary(self, role: str, request: Request) -> str:
+        named = {"sigma2": request.residual.format(request.main.name)} | self.likelihood.named
         if "Sigma" in named:
             return named["Sigma"] + role.removeprefix("Sigma")
         if role.startswith("cut") and self.likelihood.entry in catalogue.LIKELIHOODS:
@@ -159,10 +163,22 @@ class Specification:
         return named.get(role, role)
 
     @property
+    def variances(self) -> list[list[str]]:
+        """Of the group effects: each alone, or a matrix's elements together."""
+        return [one.variances for one in self.effects]
+
+    @property
+    def sets(self) -> list[list[str]]:
+        """The parameters that belong together. The error's variance follows the groups'."""
+        roles = dict(zip(self.names, self.draft.roles, strict=False))
+        last = [group for group in self.ancillaries if self.effects and roles[group[0]] == "sigma2"]
+        others = [group for group in self.ancillaries if group not in last]
+        return [*self.equations.values(), *others, *self.variances, *last]
+
+    @property
     def listed(self) -> list[str]:
         """The parameters in the order of Stata's tables."""
-        groups = [*self.equations.values(), *self.ancillaries]
-        return [name for group in groups for name in group] or self.names
+        return [name for group in self.sets for name in group] or self.names
 
     def add_priors(self, arguments: list[Span]) -> None:
         for argument in arguments:
@@ -185,7 +201,7 @@ class Specification:
         """The model, as `course.fit` takes it."""
         return self.design.keywords | {
             "priors": {self._key(members): prior for members, prior, _ in self.priors},
-            "names": None if self.names == self.draft.roles else self.names,
+            "names": None if self.names == self.draft.roles[: self.draft.main] else self.names,
         }
 
     def _key(self, members: list[str]) -> str | tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Parse a command with `grammar.lark`, keeping each part's place so that errors can point at it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ RULES += ["expressions", "assignment", "labelled"]
 MOST_CHARACTERS = 20_000
 Value = TypeVar("Value")
 SHOWN = 60  # characters on each side of an error
+BAD_LEVEL = re.compile(r"\|\|(?!\s*\w+\s*:)\s*\w*")
 HINTS = {
     "=": " To test for equality, write ==.",
     '"': " This quote is never closed.",
@@ -87,6 +89,9 @@ class Span:
             return _parser().parse(" " * self.start + self.line[self.start : self.end], start=rule)
         except lark.UnexpectedInput as error:
             token = getattr(error, "token", None)
+            if rule == "statement" and (bad := BAD_LEVEL.search(self.line)):
+                place = Span(self.line, *bad.span())
+                raise place.error("A level is one variable and a colon, as in || id:.") from None
             if token is not None and token.type == "$END":
                 place = Span(self.line, self.end, self.end)
                 raise place.error("Something is missing here: a value, or a closing ).") from None
@@ -108,8 +113,17 @@ class Option:
 
 
 @dataclass(frozen=True)
+class TypedLevel:
+    """|| name: body [, options]"""
+
+    name: Span
+    body: Span
+    options: list[Option]
+
+
+@dataclass(frozen=True)
 class Statement:
-    """name body [if condition] [in rows] [, options] [: inner]"""
+    """name body [if condition] [in rows] [, options] [levels] [: inner]"""
 
     name: Span
     body: Span
@@ -117,6 +131,7 @@ class Statement:
     rows: Span | None
     options: list[Option]
     inner: "Statement | None"
+    levels: list[TypedLevel]
 
 
 def statement(line: str) -> Statement:
@@ -130,8 +145,9 @@ def statement(line: str) -> Statement:
 
 
 def _statement(line: Span, tree: Any) -> Statement:
-    word, body, *parts = tree.children
-    name = line.at(word)
+    name, body, options = _parts(line, tree)
+    levels = [part for part in tree.children[2:] if part.data == "level"]
+    parts = [part for owner in (tree, *levels) for part in owner.children[2:]]
 
     def after_keyword(rule: str) -> Span | None:
         found = [line.at(part) for part in parts if part.data == rule]
@@ -142,12 +158,21 @@ def _statement(line: Span, tree: Any) -> Statement:
     inner = [_statement(line, part) for part in parts if part.data == "statement"]
     return Statement(
         name,
-        line.at(body) if body.children else Span(line.line, name.end, name.end),
+        body,
         after_keyword("condition"),
         after_keyword("rows"),
-        [Option.of(line, part) for part in parts if part.data == "option"],
+        options,
         inner[0] if inner else None,
+        [TypedLevel(*_parts(line, level)) for level in levels],
     )
+
+
+def _parts(line: Span, tree: Any) -> tuple[Span, Span, list[Option]]:
+    """The name, body and options of a statement or a level."""
+    word, body, *parts = tree.children
+    name = line.at(word)
+    options = [Option.of(line, part) for part in parts if part.data == "option"]
+    return name, line.at(body) if body.children else Span(line.line, name.end, name.end), options
 
 
 def pieces(span: Span) -> list[Span]:

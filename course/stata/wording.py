@@ -20,6 +20,8 @@ IN_STATA = {
     r"\bdraws=(\d+)": r"mcmcsize(\1)",
     r"Raise burnin and draws": "Raise burnin() and mcmcsize()",
     r"Ask for fewer draws; thin=": "Lower mcmcsize(); thinning()",
+    r"Raise target_accept towards 1 \(try 0\.99\)": "Try adaptation(tarate(0.99)), or nearer 1",
+    r"target_accept=0\.99": "adaptation(tarate(0.99))",
     r', or try sampler="nuts"': "",
     r"scale, or let it adapt \(adapt=True\) over a longer burnin": "scale(), or a longer burnin()",
     r"For your own density, pass conditionals=\. Or choose another sampler\.": "Leave out gibbs.",

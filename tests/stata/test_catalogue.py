@@ -10,6 +10,7 @@ from course.models import Model
 from course.models.starting import find_mode
 from course.stata import catalogue
 from tests.models.catalogue import CASES, prepared
+from tests.stata import test_multilevel
 
 RISKS = "low age lwt i.race smoke ptl ht ui"
 RISK_NAMES = "{low:age lwt 2.race 3.race smoke ptl ht ui _cons}"
@@ -152,4 +153,5 @@ def test_slow_default_blocks_are_warned_of_and_one_block_does_better(capsys):
 
 def test_every_command_is_tried():
     tried = {text.split("\n")[-1].split()[0] for text, _ in TYPED.values()}
+    tried |= {command.split()[0] for command in test_multilevel.CASES}
     assert tried == {entry.name for entry in catalogue.COMMANDS}

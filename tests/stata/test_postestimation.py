@@ -150,7 +150,7 @@ def test_restore(session):
         ("bayestest model small large, prior(.9 .9)", "add up to 1"),
         ("bayestest interval {var}", "limits"),
         ("bayestest interval {var}, lower(2) upper(1)", "above upper"),
-        ("bayesgraph trace {var}, lags(3)", "No option"),
+        ("bayesgraph trace {var}, lags(3)", "Unknown option"),
     ],
 )
 def test_refusals(session, command, message):
