@@ -90,7 +90,8 @@ def _balance(at_posterior: np.ndarray, at_normal: np.ndarray) -> Estimate:
 
     ratios = np.append(at_posterior, at_normal)
     ratios = ratios[np.isfinite(ratios)]
-    log_m = optimize.brentq(imbalance, ratios.min() - 50, ratios.max() + 50)
+    # One absurd draw from g can make the bracket so wide that it takes a thousand halvings.
+    log_m = optimize.brentq(imbalance, ratios.min() - 50, ratios.max() + 50, maxiter=5000)
     left, right = terms(log_m)
     if left.sum() < 1:
         raise errors.UndefinedError(

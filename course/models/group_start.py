@@ -16,7 +16,7 @@ from course.mcmc.frame import Frame, survey, unconstrain
 from course.mcmc.target import Target
 from course.models import charts, group_chart, group_pulls
 from course.models.group_chart import Pull
-from course.models.group_funnel import Funnel
+from course.models.group_funnel import WIDER, Funnel
 
 if TYPE_CHECKING:
     from course.models.model import Model
@@ -44,8 +44,10 @@ def settle(
     target = _charted(model, plain, pulls)
     free = np.isinf(plain.lower) & np.isinf(plain.upper)
     members = [j for j in [*range(model.coefficients), *model.cuts[:1]] if free[j]]
-    if members:
-        matrices = [grouping.covariance for grouping in model.groupings]
+    # A variance that its prior keeps from growing makes no funnel, and cannot be tried larger.
+    can_grow = WIDER**2 * theta < plain.upper
+    matrices = [one.covariance for one in model.groupings if can_grow[one.first_variance]]
+    if members and matrices:
         funnel = Funnel(target, _at_peak(target, theta, factor), theta, members, matrices)
         target, factor = _charted(model, plain, pulls, funnel), factor.copy()
         factor[members] = np.linalg.solve(funnel.axes, factor[members])

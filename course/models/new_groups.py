@@ -1,12 +1,14 @@
 """Group effects for rows to predict. A group that the fit never saw gets one drawn from N(0, Σ)."""
 
+from contextlib import suppress
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from course import machine
+from course import errors, machine
 from course.models import batches
 from course.models.family import Given, Random
 from course.models.grouping import Grouping
@@ -104,11 +106,36 @@ def _numbered(
 
 
 def _like(fitted: pd.Index, column: pd.Series) -> list[object]:
-    """So that 308 and "308 " are both the fitted group 308.0."""
-    values = [value.strip() if isinstance(value, str) else value for value in column]
-    if fitted.dtype != float:
-        return values
-    numbers = pd.to_numeric(pd.Series(values, dtype=object), errors="coerce")
-    return [
-        value if np.isnan(number) else number for value, number in zip(values, numbers, strict=True)
-    ]
+    """So that 308, 308.0 and "308 " are all the fitted group, whichever of them that was."""
+    labels = fitted.tolist()
+    known = set(labels)
+    by_number: dict[object, list[object]] = {}
+    for label in labels:
+        by_number.setdefault(_as_number(label), []).append(label)
+
+    def match(value: object) -> object:
+        if value in known:
+            return value
+        value = value.strip() if isinstance(value, str) else value
+        if isinstance(value, str) and isinstance(labels[0], str):
+            return value  # as text, "01" and "1" differ
+        if isinstance(value, str | date) and isinstance(labels[0], pd.Timestamp):
+            return pd.to_datetime(value, errors="coerce")
+        alike = by_number.get(_as_number(value), [value])
+        if alike[1:]:
+            raise errors.InputError(
+                f"{column.name!r} is {value!r} in the new data, which could be the group "
+                f"{alike[0]!r} or {alike[1]!r}. Give it as text."
+            )
+        return alike[0]
+
+    return [match(value) for value in column]
+
+
+def _as_number(label: object) -> object:
+    """The number that some text spells. Any other label stays as it is."""
+    if isinstance(label, str):
+        for kind in (int, float):
+            with suppress(ValueError):
+                return kind(label)
+    return label

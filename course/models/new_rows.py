@@ -48,6 +48,8 @@ def rows_for(model: Model, data: Any) -> Rows:
         **{name: data[name] for name in model.formula.group_columns - needed if name in data}
     )
     complete = table.notna().to_numpy().all(axis=1)
+    for name in model.formula.group_columns & set(table):  # a blank id is missing, not a new group
+        complete = complete & (table[name].astype(str).str.strip() != "").to_numpy()
     if not complete.any():
         return Rows(table.index, complete, [], {})
     equations = [(part, part.on(table[complete])) for part in parts]

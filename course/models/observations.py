@@ -28,7 +28,10 @@ def observe(formula: Formula, data: Any, family: Family, options: Options) -> Ob
     later = [options.zero_inflation, options.participation, *(options.submodels or {}).values()]
     needed = formula.columns | options.columns | _columns_of(later)
     selection = None if options.selection is None else Formula.of_terms(options.selection)
-    whole = tables.select(data, needed | (selection.columns if selection else set()))
+    selecting = selection.columns if selection else set()
+    terms = formula.outcome_columns | formula.predictor_columns | _columns_of(later) | selecting
+    ids = (formula.group_columns | {options.strata or ""}) - terms
+    whole = tables.select(data, needed | selecting, ids)
     if family.outcome_kind == "ordered":
         _require_order(formula, data, whole)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from course import errors
-from course.models import contests, default_priors, density, identification
+from course.models import contests, default_priors, density, group_checks, identification
 from course.models.family import Ancillary
 from course.models.model import Model
 from course.models.prior_choice import Assigned
@@ -32,7 +32,7 @@ def check_before_search(model: Model) -> list[str]:
         )
         for part in model.parts
     ]
-    return list(dict.fromkeys(filter(None, notes)))
+    return list(dict.fromkeys(filter(None, [*notes, *group_checks.check(model)])))
 
 
 def check_near_mode(model: Model, theta: np.ndarray) -> list[str]:

@@ -109,6 +109,20 @@ def given_starts(model: "Model", start: Start | None, peak: np.ndarray, chains: 
                 f"The start of {key}", value
             )
     if start:
+        _check_matrices(model, rows)
         starts.check(model.target, rows)
     rows[[place for place, values in enumerate(each) if place and values is None]] = np.nan
     return rows
+
+
+def _check_matrices(model: "Model", rows: np.ndarray) -> None:
+    for matrix in model.covariances:
+        for row in rows:
+            try:
+                np.linalg.cholesky(matrix.of(row))
+            except np.linalg.LinAlgError:
+                values = ", ".join(f"{model.names[j]} = {row[j]:g}" for j in matrix.members)
+                raise errors.InputError(
+                    f"The start {values} is not a covariance matrix: variances must be above 0, "
+                    "and correlations between -1 and 1. Start the covariances at 0."
+                ) from None

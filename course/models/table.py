@@ -22,8 +22,11 @@ def as_table(data: Any) -> pd.DataFrame:
     )
 
 
-def select(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """A copy of the named columns: numbers as floats, and everything else as categories."""
+def select(table: pd.DataFrame, names: Iterable[str], ids: Collection[str] = ()) -> pd.DataFrame:
+    """A copy of the named columns: numbers as floats, and everything else as categories.
+
+    The `ids` only tell groups apart, so "001" or a date is as good as any other label.
+    """
     labels = {str(label): label for label in table.columns}
     columns = {}
     for name in sorted(names):
@@ -35,7 +38,7 @@ def select(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
         column = table[labels[name]]
         if isinstance(column, pd.DataFrame):
             raise errors.InputError(f"The data have more than one column named {name!r}.")
-        columns[name] = _plain(name, column)
+        columns[name] = _as_ids(name, column) if name in ids else _plain(name, column)
     return pd.DataFrame(columns, index=table.index, copy=True)
 
 
@@ -61,7 +64,14 @@ def name_rows(index: pd.Index, which: np.ndarray) -> str:
     return f"row {listed}" if len(labels) == 1 else f"rows {listed}"
 
 
-def _plain(name: str, column: pd.Series) -> Any:
+def _as_ids(name: str, column: pd.Series) -> Any:
+    is_long = column.dtype.kind in "iu" and (column.abs() > 2**53).any()  # floats would merge them
+    if is_long or column.dtype.kind == "M":
+        return pd.Categorical(column, ordered=True)
+    return _plain(name, column, is_id=True)
+
+
+def _plain(name: str, column: pd.Series, *, is_id: bool = False) -> Any:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array.as_ordered()  # so that the user's first category is the reference
     if column.dtype.kind in "biuf":
@@ -76,7 +86,8 @@ def _plain(name: str, column: pd.Series) -> Any:
         )
     text = column.astype("string").str.strip().replace("", pd.NA)
     values = pd.Series(text.dropna().unique())
-    _refuse_numbers_as_text(name, values)
+    if not is_id:
+        _refuse_numbers_as_text(name, values)
     _refuse_mixed_case(name, values)
     return pd.Categorical(text.astype(object), ordered=True)
 
