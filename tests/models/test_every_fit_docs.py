@@ -22,11 +22,11 @@ def namespace():
 
 
 def test_the_table_is_complete():
-    assert len(CALLS) == 35
+    assert len(CALLS) == 55
 
 
 @pytest.mark.parametrize("command", CALLS)
 def test_the_call_runs(command, namespace):
-    result = eval(CALLS[command], namespace)
+    result = eval(CALLS[command].replace("\\|", "|"), namespace)
     assert np.isfinite(getattr(result, "draws", result)).all()
     assert not getattr(result, "notes", [])
