@@ -30,3 +30,7 @@ from .models import compare as compare
 from .models import fit as fit
 from .models import load as load
 from .stata import load_ipython_extension as load_ipython_extension
+from .time_series import Minnesota as Minnesota
+from .time_series import choose_lags as choose_lags
+from .time_series import dsge as dsge
+from .time_series import var as var

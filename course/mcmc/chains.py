@@ -24,7 +24,7 @@ class BlockSummary:
     """Parameters that are updated together, and how."""
 
     names: list[str]
-    method: str  # "random walk", "proposal", "gibbs" or "nuts"
+    method: str  # "random walk", "proposal", "gibbs", "nuts" or "direct"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +52,7 @@ class Chains:
 
     @property
     def sampler(self) -> str:
-        """Which sampler ran: "mh", "gibbs", "mh+gibbs" or "nuts"."""
+        """Which sampler ran: "mh", "gibbs", "mh+gibbs", "nuts" or "direct"."""
         kinds = {"random walk": "mh", "proposal": "mh"}
         used = {kinds.get(block.method, block.method) for block in self.blocks}
         return "+".join(sorted(used, reverse=True))

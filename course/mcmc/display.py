@@ -15,6 +15,7 @@ SAMPLERS = {
     "gibbs": "Gibbs",
     "mh+gibbs": "Metropolis–Hastings and Gibbs",
     "nuts": "NUTS",
+    "direct": "Direct",
 }
 HEADINGS = ["", "mean", "sd", "MCSE", "median", "2.5%", "97.5%", "bulk ESS", "R-hat"]
 WARNING = "Do not rely on these results yet"

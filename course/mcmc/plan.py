@@ -53,7 +53,7 @@ def make_plan(
         draws=choice.usual_draws if draws is None else errors.whole("draws", draws, 1),
         burnin=choice.usual_burnin if burnin is None else errors.whole("burnin", burnin),
         thin=errors.whole("thin", thin, 1),
-        seed=secrets.randbits(32) if seed is None else errors.whole("seed", seed),
+        seed=given_or_drawn(seed),
         record=bool(record),
         progress=bool(progress),
         threads=machine.cpus() if threads is None else errors.whole("threads", threads, 1),
@@ -70,6 +70,10 @@ def make_plan(
         remedy="Ask for fewer draws; thin= runs a long chain and keeps a part of it.",
     )
     return plan
+
+
+def given_or_drawn(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else errors.whole("seed", seed)
 
 
 def chain_count(chains: int) -> int:

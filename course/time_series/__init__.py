@@ -1,0 +1,5 @@
+"""Models of several series over time: vector autoregressions, and small DSGE models."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

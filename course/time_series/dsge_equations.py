@@ -1,0 +1,147 @@
+"""Read a DSGE model's equations into SymPy. Their text is parsed, and never run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import lark
+import sympy
+
+from course import errors
+
+FUNCTIONS = {"ln": sympy.log, "log": sympy.log, "exp": sympy.exp, "sqrt": sympy.sqrt}
+MARKS = ("state", "noshock", "unobserved")
+MOST_EQUATIONS, LONGEST_EQUATION = 60, 1000
+
+
+def now(name: str) -> sympy.Symbol:
+    return sympy.Symbol(name)
+
+
+def ahead(name: str) -> sympy.Symbol:
+    """The value that is expected for the next period."""
+    return sympy.Symbol(f"F.{name}")
+
+
+def parameter(name: str) -> sympy.Symbol:
+    return sympy.Symbol(f"{{{name}}}")
+
+
+@dataclass(frozen=True)
+class Equation:
+    text: str
+    left: Any
+    right: Any
+    marks: tuple[str, ...]
+    variables: list[str]  # in the order of their first mention
+    parameters: list[str]
+
+    @property
+    def subject(self) -> str:
+        """The one variable on the left side, which a linear model's equation is for."""
+        found = [name for name in self.variables if self.left.has(now(name), ahead(name))]
+        if len(found) != 1:
+            raise errors.InputError(
+                f"The left side of ({self.text}) must hold one variable: the one that it is for."
+            )
+        return found[0]
+
+
+@lark.v_args(inline=True)
+class _ToSympy(lark.Transformer):
+    """The method names are those of the grammar's rules."""
+
+    def __init__(self) -> None:
+        self.variables: dict[str, None] = {}
+        self.parameters: dict[str, None] = {}
+
+    def start(self, left: Any, right: Any, *marks: str) -> tuple[Any, Any, tuple[str, ...]]:
+        return (
+            left,
+            right,
+            tuple(errors.one_of("An equation's option", str(m), MARKS) for m in marks),
+        )
+
+    def add(self, a: Any, b: Any) -> Any:
+        return a + b
+
+    def subtract(self, a: Any, b: Any) -> Any:
+        return a - b
+
+    def multiply(self, a: Any, b: Any) -> Any:
+        return a * b
+
+    def divide(self, a: Any, b: Any) -> Any:
+        return a / b
+
+    def negate(self, a: Any) -> Any:
+        return -a
+
+    def raise_to(self, a: Any, b: Any) -> Any:
+        return sympy.Float(float(a) ** float(b)) if a.is_number and b.is_number else a**b
+
+    def number(self, token: str) -> Any:
+        value = errors.number("A number", float(token))
+        return (
+            sympy.Integer(int(value))
+            if value.is_integer() and value <= 100
+            else sympy.Float(value, 17)
+        )
+
+    def variable(self, name: str) -> Any:
+        self.variables[str(name)] = None
+        return now(str(name))
+
+    def shifted(self, shift: str, name: str) -> Any:
+        if shift.upper() not in ("F.", "F1."):
+            raise errors.InputError(
+                f"{shift}{name} cannot be used: only F. can. For a lag, add a state with no shock, "
+                f"as in F.last = {name}. For a longer lead, add a variable, as in next = F.{name}."
+            )
+        self.variable(name)
+        return ahead(str(name))
+
+    def parameter(self, name: str) -> Any:
+        self.parameters[str(name)] = None
+        return parameter(str(name))
+
+    def call(self, name: str, inside: Any) -> Any:
+        if name == "E":  # F. is an expectation already
+            return inside
+        return FUNCTIONS[errors.one_of("A function", str(name), FUNCTIONS)](inside)
+
+
+def read(equations: str | Sequence[str]) -> list[Equation]:
+    """A list of equations, or one text with an equation on each line."""
+    texts = equations.splitlines() if isinstance(equations, str) else equations
+    if not (isinstance(texts, Sequence) and all(isinstance(text, str) for text in texts)):
+        raise errors.InputError('The equations must be a list of texts, such as "F.z = {rho} * z".')
+    texts = [text.strip() for text in texts if text.strip()]
+    if not 2 <= len(texts) <= MOST_EQUATIONS or max(map(len, texts)) > LONGEST_EQUATION:
+        raise errors.InputError(
+            f"A DSGE model has 2 to {MOST_EQUATIONS} equations, each of at most "
+            f"{LONGEST_EQUATION:,} characters."
+        )
+    return [_read_one(text) for text in texts]
+
+
+def _read_one(text: str) -> Equation:
+    reader = _ToSympy()
+    try:
+        left, right, marks = reader.transform(_parser().parse(text))
+    except lark.UnexpectedInput as error:
+        at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
+        place = "its end" if at_end else repr(text[error.pos_in_stream :][:20])
+        raise errors.InputError(
+            f"The equation ({text}) stops making sense at {place}. Write left = right, with "
+            "parameters in braces and * for a product."
+        ) from None
+    except (lark.exceptions.VisitError, RecursionError) as error:
+        raise errors.InputError(f"In ({text}): {getattr(error, 'orig_exc', error)}") from None
+    return Equation(text, left, right, marks, list(reader.variables), list(reader.parameters))
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark.open("equation.lark", rel_to=__file__, parser="lalr")

@@ -1,0 +1,85 @@
+"""A DSGE model after it is sampled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from course import errors
+from course.mcmc.chains import Chains
+from course.models import batches
+from course.models.prior_choice import Assigned
+from course.models.result import STREAM
+from course.time_series import paths
+from course.time_series.dsge_likelihood import DsgeLikelihood
+from course.time_series.paths import USUAL_DRAWS, Forecast, Responses, System
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DsgeFit(Chains):
+    likelihood: DsgeLikelihood
+    priors: list[Assigned]
+    rejected: dict[str, int]  # proposals with no unique stable solution, by cause
+
+    def impulse_responses(self, steps: int = 12, *, draws: int | None = USUAL_DRAWS) -> Responses:
+        """How each variable answers one standard deviation of each shock."""
+        roles, (system, _, _) = self.likelihood.model.roles, self._solved(draws)
+        return Responses(system.responses(steps), roles.variables, roles.shocked)
+
+    def forecast(
+        self, steps: int = 8, *, draws: int | None = USUAL_DRAWS, seed: int | None = None
+    ) -> Forecast:
+        """The observed series in the next periods, with their means put back."""
+        system, x, P = self._solved(draws)
+        rng = np.random.default_rng(
+            [self.seed if seed is None else errors.whole("seed", seed), STREAM]
+        )
+        values, axes = np.linalg.eigh(P)  # P is singular where the data reveal a state
+        x += np.einsum("dij,dj->di", axes, np.sqrt(values.clip(0)) * rng.standard_normal(x.shape))
+        series, states = self.likelihood.series, x.shape[1]
+        observing = system._replace(C=system.C[:, states : states + series.table.shape[1]])
+        drawn = observing.forecast(x, steps, rng) + self.likelihood.means
+        return Forecast(drawn, series.later(steps), series.table)
+
+    def policy(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:
+        """How far each control moves for one unit of each state."""
+        roles, states = self.likelihood.model.roles, self.likelihood.model.roles.states
+        index = pd.MultiIndex.from_product(
+            [roles.variables[len(states) :], states], names=["control", "state"]
+        )
+        return paths.summarise(self._solved(draws)[0].C[:, len(states) :], index, level)
+
+    def transition(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:
+        """How far each state moves next period for one unit of each state now."""
+        states = self.likelihood.model.roles.states
+        index = pd.MultiIndex.from_product([states, states], names=["next", "state"])
+        return paths.summarise(self._solved(draws)[0].A, index, level)
+
+    def steady_state(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:
+        model, thetas = self.likelihood.model, batches.spaced(self.draws, draws)
+        levels = np.array([model.steady_state(self.likelihood.split(theta)[0]) for theta in thetas])
+        return paths.summarise(levels, pd.Index(model.roles.variables, name="variable"), level)
+
+    def _solved(self, draws: int | None) -> tuple[System, np.ndarray, np.ndarray]:
+        thetas = batches.spaced(self.draws, draws)
+        _, H, G, x, P = (
+            np.array(part) for part in zip(*map(self.likelihood.filter, thetas), strict=True)
+        )
+        sds = np.array([self.likelihood.split(theta)[1] for theta in thetas])
+        return System(H, np.eye(H.shape[1], sds.shape[1]) * sds[:, None], G), x, P
+
+    def _preamble(self) -> list[tuple[str, list[str]]]:
+        likelihood = self.likelihood
+        priors = [
+            f"{name} ~ {entry.prior!r}{' (default)' * entry.is_default}"
+            for name, entry in zip(self.names, self.priors, strict=True)
+        ]
+        priors += [f"{name} = {value:.15g} (fixed)" for name, value in likelihood.fixed.items()]
+        demeaned = f"{', '.join(likelihood.model.roles.observed)}, less their means"
+        causes = ", ".join(f"{count:,} {kind}" for kind, count in self.rejected.items())
+        return [
+            ("Equations", [equation.text for equation in likelihood.model.equations]),
+            ("Priors", priors),
+            ("Data", [f"{demeaned}: {likelihood.series.describe()}"]),
+            ("Proposals with no unique stable solution", [causes or "none"]),
+        ]

@@ -1,0 +1,169 @@
+"""`course.dsge`: a dynamic stochastic general equilibrium model, from its equations."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from course import errors
+from course.mcmc import mode, runner
+from course.mcmc.blocks import Block, Names, Scheme
+from course.mcmc.bundle import Bundle
+from course.mcmc.choice import choose
+from course.mcmc.frame import survey
+from course.mcmc.native import Interpreted, Pointer
+from course.mcmc.plan import make_plan
+from course.mcmc.target import Target
+from course.models import posterior, prior_choice, prior_table
+from course.models.prior_choice import Assigned
+from course.priors import LogNormal, Prior, ScalarPrior
+from course.time_series import series
+from course.time_series.dsge_fit import DsgeFit
+from course.time_series.dsge_likelihood import DsgeLikelihood
+from course.time_series.dsge_model import Dsge, Roles
+from course.time_series.dsge_solution import NoSolutionError
+
+CANDIDATES = 200  # draws from the prior, from whose best few the search for the mode starts
+SEARCHES = 3
+
+
+def dsge(
+    equations: str | Sequence[str],
+    data: Any,
+    priors: Mapping[Any, Prior],
+    *,
+    time: series.Time = None,
+    observed: Sequence[str] | None = None,
+    unobserved: Sequence[str] = (),
+    exogenous_states: Sequence[str] = (),
+    endogenous_states: Sequence[str] = (),
+    in_logs: bool = True,
+    steady_state: Mapping[str, float] | None = None,
+    fixed: Mapping[str, float] | None = None,
+    start: Mapping[str, float] | None = None,
+    blocks: Sequence[Block | Names] | None = None,
+    chains: int = 4,
+    draws: int | None = None,
+    burnin: int | None = None,
+    thin: int = 1,
+    seed: int | None = None,
+    progress: bool = True,
+) -> DsgeFit:
+    """Sample a DSGE model's parameters by Metropolis–Hastings. The observed series are demeaned.
+
+    equations     As in Stata: "p = {beta} * F.p + {kappa} * x", or "F.z = {rho} * z, state". In a
+                  linear model, ", state", ", state noshock" and ", unobserved" say what each is for.
+    priors        A proper one for each parameter. A shock's sd, such as "sd(e.z)", has a default.
+    observed      For a nonlinear model, this and the next three list the variables by role. An
+                  exogenous state has a shock, and an endogenous one has none.
+    in_logs       Whether a nonlinear model's data are relative deviations, or plain ones.
+    steady_state  Guesses at it, if it is not found without.
+    fixed         Parameters that are known.
+
+    The other options are those of `course.var` and `course.sample`.
+    """
+    lists = [exogenous_states, endogenous_states, observed or (), unobserved]
+    if observed is None and (any(lists) or steady_state or not in_logs):
+        raise errors.InputError(
+            "Those options are for a nonlinear model, which needs observed= too."
+        )
+    roles = Roles(*(names.split() if isinstance(names, str) else list(names) for names in lists))
+    model = Dsge(equations, None if observed is None else roles, in_logs=in_logs)
+    likelihood = DsgeLikelihood(model, series.read(data, model.roles.observed, time), fixed or {})
+    assigned = _priors(likelihood, priors)
+    function = _as_native(likelihood)
+    target = _target(function, likelihood.names, assigned)
+
+    choice = choose(target, "mh", Scheme(blocks), None)
+    sizes = {"chains": chains, "draws": draws, "burnin": burnin, "thin": thin}
+    # The likelihood is Python, so more threads would only wait for one another.
+    plan = make_plan(choice, **sizes, seed=seed, record=False, progress=progress, threads=1)
+    starts = _starts(likelihood, target, assigned, start or {}, steady_state or {})
+    frames = [mode.locate(target, point) for point in starts]
+    peaks = [survey(target, frame, 0 * frame.centre) for frame in frames]
+    best = int(np.argmax([peak.log_p[0] for peak in peaks]))
+    likelihood.rejected.clear()
+    sampled = runner.run(choice.sampler(frames[best]), plan, starts[:1] if start else peaks[best].x)
+    if function.error:
+        raise function.error
+    rejected = dict(likelihood.rejected)
+    return DsgeFit(**vars(sampled), likelihood=likelihood, priors=assigned, rejected=rejected)
+
+
+def _priors(likelihood: DsgeLikelihood, given: Mapping[Any, Prior]) -> list[Assigned]:
+    names, spreads = likelihood.names, likelihood.y.std(axis=0)
+    if not names:
+        raise errors.InputError("Every parameter is fixed, so there is nothing to estimate.")
+    if not spreads.all():
+        raise errors.InputError(
+            f"{likelihood.model.roles.observed[spreads.argmin()]} never changes."
+        )
+    by_place = {entry.members[0]: entry for entry in prior_choice.assign(names, given)}
+    for_a_shock = LogNormal(round(float(np.log(spreads).mean()), 1), sd=2)
+    for j, name in enumerate(names):
+        if name not in likelihood.model.parameters:
+            by_place.setdefault(j, Assigned((j,), for_a_shock, is_default=True))
+        prior = by_place[j].prior if j in by_place else None
+        if not (isinstance(prior, ScalarPrior) and prior.is_proper):
+            raise errors.InputError(
+                f"{name} needs a proper prior of its own, or a fixed value. The data alone seldom "
+                "pin down a DSGE model's parameters."
+            )
+    return [by_place[j] for j in range(len(names))]
+
+
+def _as_native(likelihood: DsgeLikelihood) -> Interpreted:
+    def log_likelihood(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
+        return likelihood(x[:size])
+
+    return Interpreted(log_likelihood)
+
+
+def _target(function: Interpreted, names: list[str], assigned: list[Assigned]) -> Target:
+    bounds = np.array([(0 if name.startswith("sd(") else -math.inf, math.inf) for name in names])
+    table = prior_table.tabulate(assigned, names, bounds, [], [])
+    data = posterior.bundle([(function, Bundle([0]))], table, -1, math.nan)
+    return Target(posterior.log_posterior, tuple(names), table.lower, table.upper, data=data)
+
+
+def _starts(
+    likelihood: DsgeLikelihood,
+    target: Target,
+    assigned: list[Assigned],
+    given: Mapping[str, float],
+    steady_state: Mapping[str, float],
+) -> np.ndarray:
+    """The user's start; or else the best of the priors' medians and some draws from them."""
+    shares = np.random.default_rng(0).uniform(0.02, 0.98, (CANDIDATES, len(assigned)))
+    shares[0] = 0.5
+    points = np.empty_like(shares)
+    for j, entry in enumerate(assigned):
+        assert isinstance(entry.prior, ScalarPrior)
+        law = entry.prior.distribution
+        low, high = law.cdf([target.lower[j], target.upper[j]])
+        points[:, j] = law.ppf(low + shares[:, j] * (high - low))
+        typical = likelihood.y.std()  # a vague prior's quantiles are no guide to a shock's size
+        if target.names[j].startswith("sd(") and target.lower[j] < typical < target.upper[j]:
+            points[:, j] = typical
+    for name, value in given.items():
+        points[:, prior_choice.matches(target.names, name)] = errors.number(
+            f"The start of {name}", value
+        )
+
+    try:
+        if not likelihood.model.is_linear:
+            likelihood.model.settle(likelihood.split(points[0])[0], steady_state)
+        log_p = target.log_density(points)
+        if np.isfinite(log_p).any():
+            return points[np.argsort(-log_p)[: min(SEARCHES, np.isfinite(log_p).sum())]]
+        likelihood.filter(points[0])
+    except NoSolutionError as error:
+        raise errors.InputError(
+            f"The model has no unique stable solution at its start, {target.describe(points[0])}: "
+            f"{error}. Check the equations, or choose another start or other priors."
+        ) from None
+    raise errors.InputError(
+        f"The posterior is 0 at the start, {target.describe(points[0])}. Either a prior rules that "
+        "out, or the shocks cannot move each observed series apart from the others."
+    )

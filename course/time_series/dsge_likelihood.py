@@ -1,0 +1,61 @@
+"""A DSGE model with its data. θ holds the free parameters, and then each shock's sd."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from course import errors
+from course.time_series import dsge_solution, kalman
+from course.time_series.dsge_model import Dsge
+from course.time_series.dsge_solution import NoSolutionError
+from course.time_series.series import Series
+
+
+class Filtered(NamedTuple):
+    log_likelihood: float
+    H: np.ndarray
+    G: np.ndarray  # a row for every variable
+    x: np.ndarray  # the last state's mean
+    P: np.ndarray  # and its covariance
+
+
+class DsgeLikelihood:
+    def __init__(self, model: Dsge, series: Series, fixed: Mapping[str, float]) -> None:
+        self.model, self.series = model, series
+        every = model.parameters + [f"sd(e.{name})" for name in model.roles.shocked]
+        self.fixed = {
+            errors.one_of("A fixed parameter", name, every): errors.number(name, value)
+            for name, value in fixed.items()
+        }
+        self.names = [name for name in every if name not in fixed]
+        self._free = np.array([every.index(name) for name in self.names], int)
+        self._values = np.array([self.fixed.get(name, 0.0) for name in every])
+        self.means = series.table.mean().to_numpy()
+        self.y = np.ascontiguousarray(series.table.to_numpy() - self.means)
+        self._states = len(model.roles.states)
+        self.rejected: Counter[str] = Counter()
+
+    def split(self, theta: np.ndarray) -> tuple[list[float], np.ndarray]:
+        """All the model's parameters and all the shocks' sds, the fixed ones too."""
+        values, count = self._values.copy(), len(self.model.parameters)
+        values[self._free] = theta
+        return values[:count].tolist(), values[count:]
+
+    def filter(self, theta: np.ndarray) -> Filtered:
+        (values, sds), states = self.split(theta), self._states
+        A, B = self.model.linearised(values)
+        H, G = dsge_solution.solve(A, B, states)
+        x, P, variances = np.empty(states), np.empty((states, states)), np.zeros(states)
+        variances[: len(sds)] = sds * sds
+        observing = G[states : states + self.y.shape[1]]
+        return Filtered(kalman.log_likelihood(self.y, H, observing, variances, x, P), H, G, x, P)
+
+    def __call__(self, theta: np.ndarray) -> float:
+        """log f(y | θ). Where there is no unique stable solution it is −∞, and that is counted."""
+        try:
+            return self.filter(theta).log_likelihood
+        except NoSolutionError as error:
+            self.rejected[error.kind] += 1
+            return -np.inf

@@ -1,0 +1,73 @@
+"""The Minnesota prior: each series is about a random walk, and distant lags hardly matter."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from course import errors, priors
+from course.time_series.var_design import Design
+
+KINDS = ("conjugate", "fixed", "inverse_wishart", "jeffreys")
+USUAL_CROSS_TIGHTNESS = 0.5
+
+
+@dataclass(frozen=True)
+class Minnesota:
+    """`kind` says how the errors' covariance Σ is treated.
+
+    conjugate        Σ is inverse Wishart, and scales the coefficients' prior. Exact.
+    fixed            Σ is diagonal and known: each series' own residual variance. Exact.
+    inverse_wishart  The coefficients' prior is that of "fixed", and Σ is inverse Wishart.
+    jeffreys         The same, with Jeffreys' prior for Σ.
+    """
+
+    kind: str = "conjugate"
+    _: KW_ONLY
+    self_tightness: float = 0.1  # λ1, the prior sd of a series' own first lag
+    cross_tightness: float | None = None  # λ2 scales that of other series' lags: 0.5 by default
+    lag_decay: float = 1.0  # λ3: lag l has that sd over l^λ3
+    exogenous_tightness: float = 100.0  # λ4 scales that of the constant and exogenous variables
+    mean: float = 1.0  # of a series' own first lag; 0 suits growth rates
+    df: float | None = None  # of the inverse Wishart: 2 more than the number of series by default
+
+    def __post_init__(self) -> None:
+        errors.one_of("kind", self.kind, KINDS)
+        errors.positive("self_tightness", self.self_tightness)
+        errors.positive("exogenous_tightness", self.exogenous_tightness)
+        errors.at_least("lag_decay", self.lag_decay, 0)
+        errors.number("mean", self.mean)
+        if self.cross_tightness is not None:
+            errors.positive("cross_tightness", self.cross_tightness)
+            if self.kind == "conjugate":
+                raise errors.InputError(
+                    "The conjugate prior treats all equations alike, so it has no cross_tightness. "
+                    'Use kind="inverse_wishart" or "fixed".'
+                )
+        if self.df is not None and self.kind in ("fixed", "jeffreys"):
+            raise errors.InputError(f"The {self.kind} prior has no inverse Wishart, and so no df.")
+
+    def means(self, design: Design) -> np.ndarray:
+        """B₀, as (term, equation)."""
+        own_first = [[term == f"L1.{name}" for name in design.variables] for term in design.terms]
+        return self.mean * np.array(own_first, float)
+
+    def relative_variances(self, design: Design, s2: np.ndarray) -> np.ndarray:
+        """Φ: for each term, its coefficient's prior variance over that of the equation's error."""
+        by_lag = (self.self_tightness / np.array(design.lags, float) ** self.lag_decay) ** 2
+        others = len(design.exogenous) + design.has_constant
+        loose = (self.self_tightness * self.exogenous_tightness) ** 2
+        return np.append(np.outer(1 / s2, by_lag), [loose] * others)
+
+    def variances(self, design: Design, s2: np.ndarray) -> np.ndarray:
+        """As (term, equation), for all kinds but the conjugate."""
+        found = np.outer(self.relative_variances(design, s2), s2)
+        is_cross = np.repeat(~np.eye(len(s2), dtype=bool), len(design.lags), axis=0)
+        found[: len(is_cross)][is_cross] *= (self.cross_tightness or USUAL_CROSS_TIGHTNESS) ** 2
+        return found
+
+    def wishart(self, s2: np.ndarray) -> priors.InverseWishart:
+        """Its mean is diag(s²)."""
+        df = len(s2) + 2 if self.df is None else errors.number("df", self.df)
+        if df <= len(s2) + 1:
+            raise errors.InputError(f"df must be above {len(s2) + 1} for Σ to have a mean: {df:g}.")
+        return priors.InverseWishart(df, scale=(df - len(s2) - 1) * np.diag(s2))

@@ -1,0 +1,101 @@
+"""Where a linear system goes next: x' = A x + B e, with standard normal shocks e, and y = C x.
+
+A VAR and a solved DSGE model are both such a system, one for each posterior draw.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from course import errors, machine
+
+MOST_STEPS = 1000
+USUAL_DRAWS = 4000
+
+
+class System(NamedTuple):
+    """Each matrix has the draws along its first axis."""
+
+    A: np.ndarray
+    B: np.ndarray
+    C: np.ndarray
+
+    def run(self, x: np.ndarray, pushes: np.ndarray) -> np.ndarray:
+        """y at each step, as (draw, step, variable, column of x). Each step adds its push to x."""
+        machine.check_memory(
+            f"{len(x):,} paths of {len(pushes):,} steps",
+            numbers=3 * len(pushes) * self.C.shape[1] * x[:, 0].size,
+            remedy="Ask for fewer steps= or draws=.",
+        )
+        found = np.empty((len(x), len(pushes), self.C.shape[1], x.shape[2]))
+        with np.errstate(over="ignore", invalid="ignore"):  # an unstable draw may explode
+            for step, push in enumerate(pushes):
+                x = self.A @ x + push
+                found[:, step] = self.C @ x
+        return found
+
+    def responses(self, steps: int) -> np.ndarray:
+        """To one standard deviation of each shock, from the moment that it strikes."""
+        later = self.run(self.B, np.zeros(checked_steps(steps)))
+        return np.concatenate([(self.C @ self.B)[:, None], later], axis=1)
+
+    def forecast(
+        self, x: np.ndarray, steps: int, rng: np.random.Generator, drift: np.ndarray | float = 0.0
+    ) -> np.ndarray:
+        """From the state x, as (draw, state). `drift` is added too, as (step, draw, state, 1)."""
+        shocks = rng.standard_normal((checked_steps(steps), len(x), self.B.shape[2], 1))
+        return self.run(x[..., None], self.B @ shocks + drift)[..., 0]
+
+
+def checked_steps(steps: int) -> int:
+    if errors.whole("steps", steps, 1) > MOST_STEPS:
+        raise errors.InputError(f"steps can be at most {MOST_STEPS:,}, but it is {steps:,}.")
+    return int(steps)
+
+
+def summarise(draws: np.ndarray, index: pd.Index, level: float) -> pd.DataFrame:
+    tail, flat = (1 - errors.level(level)) / 2, draws.reshape(len(draws), -1)
+    median, lower, upper = np.quantile(flat, [0.5, tail, 1 - tail], axis=0)
+    columns = {"mean": flat.mean(axis=0), "sd": flat.std(axis=0), "median": median}
+    return pd.DataFrame(columns | {"lower": lower, "upper": upper}, index)
+
+
+class _Shown:
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str | None:
+        return self.summary()._repr_html_()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(_Shown):
+    """Simulated futures, each with its own parameters and shocks. `course.plot` draws the fans."""
+
+    draws: np.ndarray  # (draw, step, variable)
+    periods: pd.Index
+    history: pd.DataFrame  # a column for each variable
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        names = ["variable", self.periods.name or "time"]
+        index = pd.MultiIndex.from_product([self.history.columns, self.periods], names=names)
+        return summarise(self.draws.transpose(0, 2, 1), index, level)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses(_Shown):
+    """Impulse responses, from step 0. `course.plot` draws them with their bands."""
+
+    draws: np.ndarray  # (draw, step, variable, shock)
+    variables: list[str]
+    shocks: list[str]
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        levels = [self.shocks, self.variables, range(self.draws.shape[1])]
+        index = pd.MultiIndex.from_product(levels, names=["shock", "response", "step"])
+        return summarise(self.draws.transpose(0, 3, 2, 1), index, level)

@@ -1,0 +1,111 @@
+"""A VAR as a regression, Y = X B + E: each series on the past of them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course import errors
+from course.models.covariance import pairs
+from course.models.formula_terms import INTERCEPT, MOST_COLUMNS
+from course.models.outcome_reading import MOST_OUTCOMES
+from course.models.scales import Geometry
+from course.time_series import series as reading
+from course.time_series.series import Series, Time
+
+Lags = int | Sequence[int]
+LONGEST_LAG = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    series: Series
+    variables: list[str]
+    lags: list[int]
+    exogenous: list[str]
+    has_constant: bool
+    skipped: int  # the first periods, which serve only as lags
+
+    @classmethod
+    def of(
+        cls,
+        data: Any,
+        variables: str | Sequence[str],
+        lags: Lags,
+        exogenous: str | Sequence[str],
+        time: Time,
+        *,
+        constant: bool = True,
+        presample: int | None = None,
+    ) -> "Design":
+        variables, exogenous = (_names(given) for given in (variables, exogenous))
+        if not 1 <= len(variables) <= MOST_OUTCOMES:
+            raise errors.InputError(f"A VAR takes 1 to {MOST_OUTCOMES} variables.")
+        if len({*variables, *exogenous}) < len(variables) + len(exogenous):
+            raise errors.InputError("A variable is named twice. Keep one.")
+        lags = _lags(lags)
+        skipped = lags[-1] if presample is None else errors.whole("presample", presample, lags[-1])
+        series = reading.read(data, [*variables, *exogenous], time)
+        design = cls(series, variables, lags, exogenous, bool(constant), skipped)
+        if len(variables) * len(design.terms) > MOST_COLUMNS:
+            raise errors.InputError(f"That is over {MOST_COLUMNS:,} coefficients. Use fewer lags.")
+        if len(series.table) < (needed := skipped + len(lags) + 3):
+            raise errors.InputError(
+                f"These lags need at least {needed} periods, and there are {len(series.table)}."
+            )
+        return design
+
+    @property
+    def terms(self) -> list[str]:
+        """The columns of X, named as in Stata."""
+        lagged = [f"L{lag}.{name}" for name in self.variables for lag in self.lags]
+        return [*lagged, *self.exogenous, *[INTERCEPT] * self.has_constant]
+
+    @property
+    def coefficient_names(self) -> list[str]:
+        return [f"{name}:{term}" for name in self.variables for term in self.terms]
+
+    @property
+    def covariance_names(self) -> list[str]:
+        return [f"Sigma_{i + 1}_{j + 1}" for i, j in pairs(len(self.variables))]
+
+    @property
+    def Y(self) -> np.ndarray:
+        return self.series.table[self.variables].to_numpy()[self.skipped :]
+
+    @property
+    def X(self) -> np.ndarray:
+        table = self.series.table
+        lagged = [table[name].shift(lag) for name in self.variables for lag in self.lags]
+        others = [table[name] for name in self.exogenous] + [
+            np.ones(len(table))
+        ] * self.has_constant
+        return np.column_stack(lagged + others)[self.skipped :]
+
+    def own_variances(self) -> np.ndarray:
+        """s²: each series' residual variance, on its own lags and a constant."""
+        X, count, found = self.X, len(self.lags), []
+        for k, y in enumerate(self.Y.T):
+            own = np.column_stack([X[:, k * count : (k + 1) * count], np.ones(len(X))])
+            found.append(np.mean((y - own @ Geometry.of(own).least_squares(own, y)) ** 2))
+            if found[-1] <= 1e-24 * np.mean(y**2):
+                raise errors.InputError(
+                    f"{self.variables[k]} follows exactly from its own past, as a constant or a "
+                    "trend does. Leave it out, or make it exogenous."
+                )
+        return np.array(found)
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else [str(name) for name in given]
+
+
+def _lags(lags: Lags) -> list[int]:
+    listed = lags if isinstance(lags, Sequence) else [lags]
+    numbers = sorted({errors.whole("A lag", lag, 1) for lag in listed})
+    if not numbers or numbers[-1] > LONGEST_LAG:
+        raise errors.InputError(
+            f"lags must be from 1 to {LONGEST_LAG}, but it is {errors.brief(lags)}."
+        )
+    return numbers if isinstance(lags, Sequence) else list(range(1, numbers[0] + 1))

@@ -1,0 +1,83 @@
+"""The two Minnesota posteriors that have a closed form. Their draws are direct and independent."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, special
+
+from course.models.covariance import pairs
+from course.time_series.minnesota import Minnesota
+from course.time_series.var_design import Design
+
+
+class Ridge(NamedTuple):
+    """Least squares with the prior as extra rows: B has mean `mean` and row covariance F Fᵀ."""
+
+    mean: np.ndarray
+    F: np.ndarray
+    squares: np.ndarray  # of all the residuals, the prior's too
+    log_shrinkage: float  # log of the posterior's volume over the prior's, for one column
+
+    @classmethod
+    def of(cls, X: np.ndarray, Y: np.ndarray, B0: np.ndarray, variances: np.ndarray) -> "Ridge":
+        sds = np.sqrt(variances)
+        rows = np.vstack([X * sds, np.eye(len(sds))])
+        targets = np.vstack([Y - X @ B0, 0 * B0])
+        Q, R = np.linalg.qr(rows)
+        F = sds[:, None] * linalg.solve_triangular(R, np.eye(len(R)))
+        residuals = targets - Q @ (Q.T @ targets)
+        log_shrinkage = -np.log(np.abs(np.diag(R))).sum()
+        return cls(B0 + F @ (Q.T @ targets), F, residuals.T @ residuals, log_shrinkage)
+
+
+class Conjugate:
+    """Σ ~ inverse Wishart(df, S), and B | Σ is normal with covariance Σ ⊗ F Fᵀ."""
+
+    def __init__(self, design: Design, prior: Minnesota) -> None:
+        s2, Y = design.own_variances(), design.Y
+        (n, K), wishart = Y.shape, prior.wishart(s2)
+        self.ridge = Ridge.of(
+            design.X, Y, prior.means(design), prior.relative_variances(design, s2)
+        )
+        self.df, self.S = wishart.df + n, np.array(wishart.scale) + self.ridge.squares
+        self.names = design.coefficient_names + design.covariance_names
+
+        def log_normaliser(df: float, S: np.ndarray) -> float:
+            return special.multigammaln(df / 2, K) - df / 2 * np.linalg.slogdet(S).logabsdet
+
+        gain = log_normaliser(self.df, self.S) - log_normaliser(wishart.df, np.array(wishart.scale))
+        self.log_m = gain + K * self.ridge.log_shrinkage - n * K / 2 * math.log(math.pi)
+
+    def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        # Bartlett's triangle A has A Aᵀ ~ Wishart(df, I). So with S = L Lᵀ, L A⁻ᵀ is a root of Σ.
+        terms, K = self.ridge.mean.shape
+        A = np.tril(rng.standard_normal((count, K, K)), -1)
+        A[:, range(K), range(K)] = np.sqrt(rng.chisquare(self.df - np.arange(K), (count, K)))
+        root = np.linalg.cholesky(self.S) @ np.linalg.inv(A).swapaxes(1, 2)
+        noise = (rng.standard_normal((count * K, terms)) @ self.ridge.F.T).reshape(count, K, terms)
+        B, Sigma = self.ridge.mean.T + root @ noise, root @ root.swapaxes(1, 2)
+        rows, columns = np.transpose(pairs(K))
+        return np.hstack([B.reshape(count, -1), Sigma[:, rows, columns]])
+
+
+class Fixed:
+    """With Σ = diag(s²) known, each equation is a normal regression of its own."""
+
+    def __init__(self, design: Design, prior: Minnesota) -> None:
+        s2, X, Y, B0 = design.own_variances(), design.X, design.Y, prior.means(design)
+        variances, self.names = prior.variances(design, s2), design.coefficient_names
+        self.ridges = [
+            Ridge.of(X / s, Y[:, [k]] / s, B0[:, [k]], variances[:, k])
+            for k, s in enumerate(np.sqrt(s2))
+        ]
+        fits = sum(ridge.log_shrinkage - ridge.squares.item() / 2 for ridge in self.ridges)
+        self.log_m = fits - len(Y) / 2 * np.log(2 * math.pi * s2).sum()
+
+    def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        return np.hstack(
+            [r.mean.T + rng.standard_normal((count, len(r.F))) @ r.F.T for r in self.ridges]
+        )
+
+
+EXACT: dict[str, type[Conjugate] | type[Fixed]] = {"conjugate": Conjugate, "fixed": Fixed}

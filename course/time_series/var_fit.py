@@ -1,0 +1,133 @@
+"""A VAR after it is sampled."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course import errors, machine
+from course.mcmc.chains import Chains
+from course.models import Model, batches, evidence
+from course.models import table as tables
+from course.models.covariance import Covariance
+from course.models.noted import NotedTable
+from course.models.result import STREAM
+from course.time_series import paths, var_regression
+from course.time_series.minnesota import Minnesota
+from course.time_series.paths import USUAL_DRAWS, Forecast, Responses, System
+from course.time_series.var_design import Design
+from course.time_series.var_exact import EXACT
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VarFit(Chains):
+    design: Design
+    prior: Minnesota
+
+    def log_marginal_likelihood(self) -> float:
+        """Exact for the conjugate and fixed priors; by bridge sampling for the inverse Wishart."""
+        if self.prior.kind in EXACT:
+            return float(EXACT[self.prior.kind](self.design, self.prior).log_m)
+        formula, table, options = var_regression.as_regression(self.design, self.prior)
+        return evidence.bridge(Model(formula, table, **options), self.draws, self.seed).log_m
+
+    def stability(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> NotedTable:
+        """The sizes of the companion matrix's eigenvalues. Shocks die out if all are below 1."""
+        moduli = self._moduli(draws)
+        index = pd.RangeIndex(1, moduli.shape[1] + 1, name="eigenvalue")
+        note = f"P(all eigenvalues lie inside the unit circle) = {np.mean(moduli[:, 0] < 1):.4f}"
+        return NotedTable.of(paths.summarise(moduli, index, level), [note])
+
+    def prob_stable(self, draws: int | None = USUAL_DRAWS) -> float:
+        return float(np.mean(self._moduli(draws)[:, 0] < 1))
+
+    def impulse_responses(
+        self, steps: int = 12, *, orthogonal: bool = True, draws: int | None = USUAL_DRAWS
+    ) -> Responses:
+        """How each variable answers a shock to each.
+
+        An `orthogonal` shock is one sd of what is new in a variable, given those named before it;
+        so their order matters. Otherwise it is one unit of that variable alone.
+        """
+        system = self._system(batches.spaced(self.draws, draws))
+        if not orthogonal:
+            system = system._replace(B=system.C.swapaxes(1, 2))
+        return Responses(system.responses(steps), self.design.variables, self.design.variables)
+
+    def forecast(
+        self,
+        steps: int = 8,
+        exogenous: Any = None,
+        *,
+        draws: int | None = USUAL_DRAWS,
+        seed: int | None = None,
+    ) -> Forecast:
+        """The next periods. `exogenous` has those variables' values, with a row for each."""
+        design, thetas = self.design, batches.spaced(self.draws, draws)
+        system, history = self._system(thetas), design.series.table[design.variables]
+        lagged = len(design.variables) * len(design.lags)
+        known = self._future(exogenous, paths.checked_steps(steps))
+        levels = np.einsum("dkt,st->sdk", self._coefficients(thetas)[..., lagged:], known)
+        state = np.tile(history.to_numpy()[::-1][: design.lags[-1]].ravel(), (len(thetas), 1))
+        rng = np.random.default_rng(
+            [self.seed if seed is None else errors.whole("seed", seed), STREAM]
+        )
+        drawn = system.forecast(state, steps, rng, system.C.swapaxes(1, 2) @ levels[..., None])
+        return Forecast(drawn, design.series.later(steps), history)
+
+    def _future(self, exogenous: Any, steps: int) -> np.ndarray:
+        names = self.design.exogenous
+        if bool(names) == (exogenous is None):
+            raise errors.InputError(
+                f"To forecast, give exogenous= the next {steps} values of {', '.join(names)}."
+                if names
+                else "This VAR has no exogenous variables, so leave out exogenous=."
+            )
+        values = np.zeros((steps, 0))
+        if names:
+            values = errors.floats(
+                "exogenous", tables.select(tables.as_table(exogenous), names)[names]
+            )
+        if len(values) != steps:
+            raise errors.InputError(f"exogenous has {len(values)} rows, but steps is {steps}.")
+        return np.hstack([values, np.ones((steps, int(self.design.has_constant)))])
+
+    def _coefficients(self, thetas: np.ndarray) -> np.ndarray:
+        """As (draw, equation, term)."""
+        count = len(self.design.coefficient_names)
+        return thetas[:, :count].reshape(len(thetas), len(self.design.variables), -1)
+
+    def _system(self, thetas: np.ndarray) -> System:
+        """The companion form: the state is the latest values, then those before, and so on."""
+        design, count = self.design, len(thetas)
+        K, size = len(design.variables), len(design.variables) * design.lags[-1]
+        machine.check_memory(
+            f"{count:,} companion matrices",
+            numbers=2 * count * size**2,
+            remedy="Ask for fewer draws=.",
+        )
+        A = np.tile(np.eye(size, k=-K), (count, 1, 1))
+        places = [(lag - 1) * K + k for k in range(K) for lag in design.lags]
+        A[:, :K, places] = self._coefficients(thetas)[..., : len(places)]
+        if self.prior.kind == "fixed":
+            Sigma = np.tile(np.diag(design.own_variances()), (count, 1, 1))
+        else:
+            Sigma = Covariance(len(design.coefficient_names), K).of(thetas)
+        C = np.broadcast_to(np.eye(K, size), (count, K, size))
+        return System(A, C.swapaxes(1, 2) @ np.linalg.cholesky(Sigma), C)
+
+    def _moduli(self, draws: int | None) -> np.ndarray:
+        A = self._system(batches.spaced(self.draws, draws)).A
+        return np.sort(np.abs(np.linalg.eigvals(A)))[:, ::-1]
+
+    def _preamble(self) -> list[tuple[str, list[str]]]:
+        design = self.design
+        model = (
+            f"VAR of {', '.join(design.variables)}, with lags {', '.join(map(str, design.lags))}"
+        )
+        return [
+            ("Likelihood", [model]),
+            ("Priors", [repr(self.prior)]),
+            ("Data", [design.series.describe(design.skipped)]),
+        ]

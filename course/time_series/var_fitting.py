@@ -1,0 +1,111 @@
+"""`course.var`: a Bayesian vector autoregression."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from course import errors, machine, models
+from course.mcmc.chains import BlockSummary, Chains
+from course.mcmc.plan import chain_count, given_or_drawn
+from course.time_series import var_regression
+from course.time_series.minnesota import Minnesota
+from course.time_series.series import Time
+from course.time_series.var_design import Design, Lags
+from course.time_series.var_exact import EXACT
+from course.time_series.var_fit import VarFit
+
+USUAL_DRAWS = 2500
+
+
+def var(
+    data: Any,
+    variables: str | Sequence[str],
+    lags: Lags = 2,
+    *,
+    time: Time = None,
+    exogenous: str | Sequence[str] = (),
+    constant: bool = True,
+    prior: Minnesota | None = None,
+    presample: int | None = None,
+    chains: int = 4,
+    draws: int = USUAL_DRAWS,
+    burnin: int | None = None,
+    seed: int | None = None,
+) -> VarFit:
+    """Each of the `variables`, regressed on the past of them all.
+
+    lags       2 means lags 1 and 2. A list means just those.
+    time       The column with the time, or two such as ["year", "quarter"]. By default the index.
+    exogenous  Columns that enter every equation, and that the VAR does not explain.
+    prior      A `course.Minnesota`; by default the conjugate one.
+    presample  How many first periods serve only as lags: by default, the longest lag. Marginal
+               likelihoods can be compared only if this is the same.
+    burnin     For the two kinds of prior that need Gibbs sampling.
+    """
+    design = Design.of(
+        data, variables, lags, exogenous, time, constant=constant, presample=presample
+    )
+    prior = _checked(prior)
+    if prior.kind not in EXACT:
+        fit = _by_gibbs(design, prior, chains=chains, draws=draws, burnin=burnin, seed=seed)
+        sampled = {name: getattr(fit, name) for name in Chains.__dataclass_fields__}
+        return VarFit(**sampled, design=design, prior=prior)
+    if burnin:
+        raise errors.InputError(f"The {prior.kind} prior is drawn directly, so it has no burn-in.")
+    exact, chains, draws = (
+        EXACT[prior.kind](design, prior),
+        chain_count(chains),
+        errors.whole("draws", draws, 1),
+    )
+    size, seed = len(exact.names), given_or_drawn(seed)
+    machine.check_memory(
+        f"{chains:,} chains of {draws:,} draws",
+        numbers=4 * chains * draws * size,
+        remedy="Ask for fewer.",
+    )
+    drawn = exact.draw(np.random.default_rng(seed), chains * draws).reshape(chains, draws, size)
+    return VarFit(
+        names=exact.names,
+        draws=drawn,
+        burnin_draws=drawn[:, :0],
+        starts=drawn[:, 0],
+        thin=1,
+        seed=seed,
+        acceptance=np.ones((chains, 1)),
+        blocks=[BlockSummary(exact.names, "direct")],
+        divergences=0,
+        records=[],
+        design=design,
+        prior=prior,
+    )
+
+
+def choose_lags(
+    data: Any, variables: str | Sequence[str], most: int = 4, **options: Any
+) -> pd.DataFrame:
+    """The log marginal likelihood and probability of 1 to `most` lags, all on the same periods.
+
+    The options are those of `course.var`.
+    """
+    counts = pd.RangeIndex(1, errors.whole("most", most, 1) + 1, name="lags")
+    if _checked(options.get("prior")).kind in EXACT:
+        options = options | {"draws": 1}
+    options = {"presample": most} | options
+    log_m = [var(data, variables, lags, **options).log_marginal_likelihood() for lags in counts]
+    return pd.DataFrame({"log_ml": log_m, "posterior": special.softmax(log_m)}, counts)
+
+
+def _checked(prior: Any) -> Minnesota:
+    if not isinstance(prior, Minnesota | None):
+        raise errors.InputError(
+            f'prior must be such as course.Minnesota("fixed"), but it is {errors.brief(prior)}.'
+        )
+    return prior or Minnesota()
+
+
+def _by_gibbs(design: Design, prior: Minnesota, **run: Any) -> models.Fit:
+    formula, table, options = var_regression.as_regression(design, prior)
+    return models.fit(formula, table, **options, **run)
