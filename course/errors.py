@@ -99,7 +99,7 @@ def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
     """One of a few words."""
     choices = list(choices)
     if not isinstance(value, str) or value not in choices:
-        listed = ", ".join(repr(choice) for choice in choices)
+        listed = ", ".join(repr(choice) for choice in choices[:60]) + ", ..." * bool(choices[60:])
         raise InputError(
             f"{name} cannot be {brief(value)}.{suggestion(value, choices)} Choose from {listed}."
         )

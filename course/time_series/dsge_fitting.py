@@ -53,7 +53,7 @@ def dsge(
     """Sample a DSGE model's parameters by Metropolis–Hastings. The observed series are demeaned.
 
     equations     As in Stata: "p = {beta} * F.p + {kappa} * x", or "F.z = {rho} * z, state". In a
-                  linear model, ", state", ", state noshock" and ", unobserved" say what each is for.
+                  linear model, ", state", ", state noshock" and ", unobserved" give the roles.
     priors        A proper one for each parameter. A shock's sd, such as "sd(e.z)", has a default.
     observed      For a nonlinear model, this and the next three list the variables by role. An
                   exogenous state has a shock, and an endogenous one has none.
@@ -76,7 +76,7 @@ def dsge(
     target = _target(function, likelihood.names, assigned)
 
     choice = choose(target, "mh", Scheme(blocks), None)
-    sizes = {"chains": chains, "draws": draws, "burnin": burnin, "thin": thin}
+    sizes: dict[str, Any] = {"chains": chains, "draws": draws, "burnin": burnin, "thin": thin}
     # The likelihood is Python, so more threads would only wait for one another.
     plan = make_plan(choice, **sizes, seed=seed, record=False, progress=progress, threads=1)
     starts = _starts(likelihood, target, assigned, start or {}, steady_state or {})

@@ -29,7 +29,7 @@ class Roles:
 
     @classmethod
     def marked(cls, equations: list[Equation]) -> "Roles":
-        """In a linear model each equation is for the variable on its left, and says what that is."""
+        """In a linear model each equation is for the variable on its left, and gives its role."""
         roles = cls([], [], [], [])
         for equation in equations:
             marks, name = set(equation.marks), equation.subject
@@ -39,7 +39,7 @@ class Roles:
                 or ("unobserved" if is_state else "noshock") in marks
             ):
                 raise errors.InputError(
-                    f'In ({equation.text}): a state\'s equation is like "F.z = ..., state", perhaps '
+                    f'In ({equation.text}): a state\'s is like "F.z = ..., state", perhaps '
                     'with noshock; and a control\'s like "x = ...", perhaps with unobserved.'
                 )
             if is_state:
@@ -61,7 +61,7 @@ class Dsge:
     def __init__(
         self, equations: str | Sequence[str], roles: Roles | None = None, *, in_logs: bool = True
     ) -> None:
-        """With `roles`, the equations may be nonlinear; deviations are then relative if `in_logs`."""
+        """With `roles`, the equations may be nonlinear; deviations are relative if `in_logs`."""
         self.equations = dsge_equations.read(equations)
         self.is_linear, self.in_logs = roles is None, roles is not None and in_logs
         self.roles = roles or Roles.marked(self.equations)
@@ -157,12 +157,12 @@ class Dsge:
             raise errors.InputError(f"{idle[0]} is in none of the equations.")
         if len(self.equations) != len(used):
             raise errors.InputError(
-                f"There are {len(self.equations)} equations for {len(used)} variables. Each needs one."
+                f"There are {len(self.equations)} equations for {len(used)} variables."
             )
         if not 0 < len(roles.observed) <= len(roles.shocked):
             raise errors.InputError(
-                f"{len(roles.observed)} variable(s) are observed, and {len(roles.shocked)} state(s) "
-                "have a shock. A likelihood needs an observed variable, and a shock for each one."
+                f"{len(roles.observed)} variable(s) are observed, for {len(roles.shocked)} "
+                "shock(s). A likelihood needs an observed variable, and a shock for each one."
             )
 
     def _check_linear(self, residuals: Any, slopes: Any, symbols: list[Any]) -> None:
@@ -170,6 +170,6 @@ class Dsge:
             is_curved = slopes[k :: len(self.equations), :].has(*symbols)
             if is_curved or residuals[k].xreplace(dict.fromkeys(symbols, sympy.S.Zero)) != 0:
                 raise errors.InputError(
-                    f"({equation.text}) is not linear, or it has a constant. Write it in deviations "
+                    f"({equation.text}) is not linear, or has a constant. Write it in deviations "
                     "from the steady state, or name the variables' roles for a nonlinear model."
                 )
