@@ -13,7 +13,9 @@ from .conjugate import NormalVariance as NormalVariance
 from .conjugate import ParetoUniform as ParetoUniform
 from .conjugate import bayes_rule as bayes_rule
 from .dispatch import bayes_factor as bayes_factor
+from .dispatch import compare as compare
 from .dispatch import explore as explore
+from .dispatch import load as load
 from .dispatch import plot as plot
 from .exercises import Assignment as Assignment
 from .mcmc import Block as Block
@@ -26,9 +28,7 @@ from .mcmc import laplace as laplace
 from .mcmc import rejection_sample as rejection_sample
 from .mcmc import sample as sample
 from .models import Fit as Fit
-from .models import compare as compare
 from .models import fit as fit
-from .models import load as load
 from .stata import load_ipython_extension as load_ipython_extension
 from .time_series import Minnesota as Minnesota
 from .time_series import choose_lags as choose_lags

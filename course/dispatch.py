@@ -1,22 +1,24 @@
-"""`plot`, `explore` and `bayes_factor` look at what they were given and call one function.
+"""Each public function here looks at what it was given, and calls one other.
 
 Matplotlib and numba are slow to load, so each is imported only on the path that needs it.
 """
 
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from course import conjugate, errors, mcmc, models, widgets
+from course import conjugate, errors, mcmc, models, time_series, widgets
 from course.conjugate import Conjugate
 
 if TYPE_CHECKING:
     from course.figures.style import Picture
+    from course.models.archive import Location
+    from course.models.noted import NotedTable
     from course.widgets.explorer import Explorer
 
 
 def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
-    """A matplotlib figure of a conjugate model, of chains or of a fit.
+    """A matplotlib figure of a conjugate model, of chains, of a fit or of its forecasts.
 
     For a model: prior, likelihood and posterior of `parameter`, by default the first. The options
     `level=0.95` and `kind="equal-tailed"` or `"hpd"` choose the shaded interval, and
@@ -34,6 +36,10 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
     lags     The autocorrelation's last lag: 40 unless given.
     halves   Add the density of each half of a chain. True for a single chain unless given.
     burnin   True shows the burn-in on the trace.
+
+    For a VAR's or DSGE model's forecast or impulse responses, `parameter` picks the variables, and
+    `level=0.95` is the widest band. A forecast takes `history=`, the number of past periods to
+    show; responses take `shocks=`, a name or a list.
     """
     if isinstance(subject, Conjugate):
         from course.figures.conjugate import conjugate_figure
@@ -53,8 +59,18 @@ def plot(subject: Any, parameter: Any = None, **options: Any) -> "Picture":
             return _plot_check(subject, parameter, **options)
         _check_options(f"the {kind} plot", options, ["kind", *KINDS[kind].options])
         return chains_figure(subject, parameter, kind, **options)
+    if isinstance(subject, time_series.Forecast):
+        from course.time_series.path_plots import plot_forecast
+
+        _check_options("a forecast's plot", options, ["level", "history"])
+        return plot_forecast(subject, parameter, **options)
+    if isinstance(subject, time_series.Responses):
+        from course.time_series.path_plots import plot_responses
+
+        _check_options("the responses' plot", options, ["level", "shocks"])
+        return plot_responses(subject, parameter, **options)
     raise errors.InputError(
-        f"plot takes a conjugate model, the chains of a sampler or a fit, "
+        f"plot takes a conjugate model, the chains of a sampler or a fit, a forecast or responses, "
         f"not {errors.brief(subject)}."
     )
 
@@ -74,18 +90,59 @@ def explore(subject: Any, **settings: Any) -> "Explorer":
 def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:
     """How many times better `first` predicted the data than `second`, or the log of that.
 
-    Give two fits of the same outcome, or two conjugate models updated with the same data. Beside a
-    conjugate model, a number stands for a point hypothesis.
+    Give two fits of the same outcome, two VARs of the same series, or two conjugate models updated
+    with the same data. Beside a conjugate model, a number stands for a point hypothesis.
     """
     both = first, second
     if all(isinstance(one, Conjugate | numbers.Number) for one in both):
         return conjugate.bayes_factor(first, second, log=log)
     if all(isinstance(one, models.Fit) for one in both):
         return first.bayes_factor(second, log=log)
+    if all(isinstance(one, time_series.VarFit) for one in both):
+        return first.bayes_factor(second, log=log)
+    if any(_is_of_series(one) for one in both):
+        raise errors.InputError(
+            "A VAR's Bayes factor is against another VAR, and a DSGE fit has none. "
+            f"These are {type(first).__name__} and {type(second).__name__}."
+        )
     raise errors.InputError(
         "bayes_factor takes two fits, two conjugate models, or a conjugate model and a number, "
         f"but it was given {type(first).__name__} and {type(second).__name__}."
     )
+
+
+def compare(
+    fits: Mapping[str, "models.Fit"], prior: Mapping[str, float] | Sequence[float] | None = None
+) -> "NotedTable":
+    """DIC, WAIC, marginal likelihoods and model probabilities, with a row for each fit.
+
+    `log_bf` is the log Bayes factor against the first fit. `prior` gives the models' probabilities
+    before the data, by name or in order; they are equal by default.
+    """
+    if isinstance(fits, Mapping) and any(_is_of_series(fit) for fit in fits.values()):
+        raise errors.InputError(
+            "compare takes results of course.fit, as its WAIC needs rows that are independent, "
+            "and periods are not. For VARs, use course.choose_lags, course.bayes_factor or dic()."
+        )
+    return models.compare(fits, prior)
+
+
+def load(path: "Location") -> "models.Fit | time_series.VarFit | time_series.DsgeFit":
+    """Open a fit that `fit.save(path)` wrote. Nothing is sampled again."""
+    from course.models import storage
+
+    with storage.opened(path) as (document, arrays):
+        if "kind" not in document:
+            return storage.rebuild(document, arrays)
+        from course.time_series.storage import rebuild
+
+        return rebuild(document, arrays)
+
+
+def _is_of_series(fit: Any) -> bool:
+    # A DSGE fit's class loads SymPy, so a regression is ruled out first.
+    is_other = isinstance(fit, mcmc.Chains) and not isinstance(fit, models.Fit)
+    return is_other and isinstance(fit, time_series.VarFit | time_series.DsgeFit)
 
 
 def _plot_shrinkage(fit: Any, parameter: Any, level: float = 0.95) -> "Picture":
@@ -100,6 +157,11 @@ def _plot_shrinkage(fit: Any, parameter: Any, level: float = 0.95) -> "Picture":
 def _plot_check(fit: Any, parameter: Any, draws: int = 200, seed: int | None = None) -> "Picture":
     from course.figures import predictive
 
+    if _is_of_series(fit):
+        raise errors.InputError(
+            'kind="check" is for results of course.fit, whose rows are independent. Fit all but '
+            "the last periods, and set course.plot(fit.forecast()) beside those."
+        )
     if not isinstance(fit, models.Fit):
         raise errors.InputError('kind="check" needs data, so it takes a result of course.fit.')
     family, outcome = fit.model.family, fit.model.outcome

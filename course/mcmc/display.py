@@ -15,7 +15,6 @@ SAMPLERS = {
     "gibbs": "Gibbs",
     "mh+gibbs": "Metropolis–Hastings and Gibbs",
     "nuts": "NUTS",
-    "direct": "Direct",
 }
 HEADINGS = ["", "mean", "sd", "MCSE", "median", "2.5%", "97.5%", "bulk ESS", "R-hat"]
 WARNING = "Do not rely on these results yet"
@@ -65,16 +64,15 @@ def _header(chains: "Chains") -> list[str]:
     size = f"{_counted(count, 'chain')} of {_counted(length, 'draw')}"
     thinned = f", thinned to 1 in {chains.thin:,}" if chains.thin > 1 else ""
     burnin = f"after a burn-in of {chains.burnin_draws.shape[1]:,}"
+    run = f"{size}{thinned}, {burnin}; seed {chains.seed}"
+    if chains.sampler == "direct":
+        return ["Direct sampling", f"{size}, independent and exact; seed {chains.seed}"]
     quality = f"Acceptance rate {chains.acceptance_rate:.3g}"
     if not (efficiency := chains.efficiency.dropna()).empty:
         low, mean, high = efficiency.min(), efficiency.mean(), efficiency.max()
         spread = f" on average, from {low:.3g} to {high:.3g}" if low < high else ""
         quality += f"; efficiency {mean:.3g}{spread}"
-    return [
-        f"{SAMPLERS[chains.sampler]} sampling",
-        f"{size}{thinned}, {burnin}; seed {chains.seed}",
-        quality,
-    ]
+    return [f"{SAMPLERS[chains.sampler]} sampling", run, quality]
 
 
 def _footnotes(chains: "Chains") -> list[str]:

@@ -1,5 +1,9 @@
 """`fit.save` and `course.load`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import numpy as np
 
 from course import errors
@@ -21,18 +25,23 @@ def save(fit: Fit, path: archive.Location) -> None:
     archive.write(path, document, arrays)
 
 
-def load(path: archive.Location) -> Fit:
-    """Open a fit that `fit.save(path)` wrote. Nothing is sampled again."""
-    document, arrays = archive.read(path)
+@contextmanager
+def opened(path: archive.Location) -> Iterator[tuple[dict[str, Any], archive.Arrays]]:
+    """A saved fit's document and arrays. A failure to rebuild it becomes a plain message."""
+    contents = archive.read(path)
     try:
-        model = read_model(document["model"], arrays)
-        chains = read_chains(document["chains"], arrays)
-        fit = Fit(**chains, model=model, notes=document["notes"], code=document.get("code", ""))
-        _check_meaning(fit, arrays["linear_predictor"])
+        yield contents
     except errors.InputError as error:
         raise errors.InputError(f"The model in {path} cannot be rebuilt. {error}") from error
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise archive.unreadable(path) from error
+
+
+def rebuild(document: dict[str, Any], arrays: archive.Arrays) -> Fit:
+    model = read_model(document["model"], arrays)
+    chains = read_chains(document["chains"], arrays)
+    fit = Fit(**chains, model=model, notes=document["notes"], code=document.get("code", ""))
+    _check_meaning(fit, arrays["linear_predictor"])
     return fit
 
 

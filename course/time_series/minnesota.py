@@ -45,6 +45,9 @@ class Minnesota:
                 )
         if self.df is not None and self.kind in ("fixed", "jeffreys"):
             raise errors.InputError(f"The {self.kind} prior has no inverse Wishart, and so no df.")
+        for name, value in vars(self).items():  # NumPy's numbers neither print nor save as such
+            if name != "kind" and value is not None:
+                object.__setattr__(self, name, errors.number(name, value))
 
     def means(self, design: Design) -> np.ndarray:
         """B₀, as (term, equation)."""

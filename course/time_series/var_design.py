@@ -83,6 +83,20 @@ class Design:
         ] * self.has_constant
         return np.column_stack(lagged + others)[self.skipped :]
 
+    def check_comparable(self, other: "Design") -> None:
+        """Likelihoods can be compared only if they are of the same values."""
+        refusal = "The two VARs cannot be compared"
+        if sorted(self.variables) != sorted(other.variables):
+            raise errors.InputError(f"{refusal}: they explain different variables.")
+        ours, theirs = (d.series.table[self.variables].iloc[d.skipped :] for d in (self, other))
+        if len(ours) != len(theirs):
+            raise errors.InputError(
+                f"{refusal}: they explain {len(ours):,} and {len(theirs):,} periods. Fit both to "
+                f"the same rows, with presample={max(self.skipped, other.skipped)}."
+            )
+        if not np.allclose(ours, theirs, rtol=1e-12, atol=0):
+            raise errors.InputError(f"{refusal}: their series have different values.")
+
     def own_variances(self) -> np.ndarray:
         """s²: each series' residual variance, on its own lags and a constant."""
         X, count, found = self.X, len(self.lags), []

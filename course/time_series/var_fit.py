@@ -10,7 +10,9 @@ from course import errors, machine
 from course.mcmc.chains import Chains
 from course.models import Model, batches, evidence
 from course.models import table as tables
+from course.models.archive import Location
 from course.models.covariance import Covariance
+from course.models.criteria import Criterion, _criterion
 from course.models.noted import NotedTable
 from course.models.result import STREAM
 from course.time_series import paths, var_regression
@@ -31,6 +33,29 @@ class VarFit(Chains):
             return float(EXACT[self.prior.kind](self.design, self.prior).log_m)
         formula, table, options = var_regression.as_regression(self.design, self.prior)
         return evidence.bridge(Model(formula, table, **options), self.draws, self.seed).log_m
+
+    def bayes_factor(self, other: "VarFit", log: bool = False) -> float:
+        """How many times better this VAR predicted the data than `other`, or the log of that."""
+        if not isinstance(other, VarFit):
+            raise errors.InputError(
+                f"A VAR's Bayes factor is against another VAR, not a {type(other).__name__}."
+            )
+        self.design.check_comparable(other.design)
+        log_factor = self.log_marginal_likelihood() - other.log_marginal_likelihood()
+        with np.errstate(over="ignore"):
+            return float(log_factor if log else np.exp(log_factor))
+
+    def dic(self) -> Criterion:
+        """The deviance information criterion: `value`, `effective_parameters`, `standard_error`."""
+        size = self.design.Y.size
+        thetas = batches.pooled(batches.thinned(self.draws, size))
+        if len(thetas) < 2:
+            raise errors.UndefinedError("DIC needs more than 1 draw. Fit again with more.")
+        (at_mean,) = self._log_likelihoods(thetas.mean(axis=0, keepdims=True))
+        parts = batches.slices(len(thetas), size)
+        total = sum(self._log_likelihoods(thetas[part]).sum(axis=0) for part in parts)
+        penalty = 2 * (at_mean - total / len(thetas))
+        return _criterion("DIC", at_mean, penalty, batches.thinning_notes(len(thetas), self.draws))
 
     def stability(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> NotedTable:
         """The sizes of the companion matrix's eigenvalues. Shocks die out if all are below 1."""
@@ -76,6 +101,12 @@ class VarFit(Chains):
         drawn = system.forecast(state, steps, rng, system.C.swapaxes(1, 2) @ levels[..., None])
         return Forecast(drawn, design.series.later(steps), history)
 
+    def save(self, path: Location) -> None:
+        """Write the whole fit, with the data that it used, to a file for `course.load`."""
+        from course.time_series import storage
+
+        storage.save_var(self, path)
+
     def _future(self, exogenous: Any, steps: int) -> np.ndarray:
         names = self.design.exogenous
         if bool(names) == (exogenous is None):
@@ -98,6 +129,22 @@ class VarFit(Chains):
         count = len(self.design.coefficient_names)
         return thetas[:, :count].reshape(len(thetas), len(self.design.variables), -1)
 
+    def _roots(self, thetas: np.ndarray) -> np.ndarray:
+        """The lower Cholesky factor of each draw's Σ."""
+        design = self.design
+        if self.prior.kind == "fixed":
+            return np.tile(np.diag(np.sqrt(design.own_variances())), (len(thetas), 1, 1))
+        Sigma = Covariance(len(design.coefficient_names), len(design.variables)).of(thetas)
+        return np.linalg.cholesky(Sigma)
+
+    def _log_likelihoods(self, thetas: np.ndarray) -> np.ndarray:
+        """Of each period given those before it, as (draw, period)."""
+        roots = self._roots(thetas)
+        residuals = self.design.Y.T - self._coefficients(thetas) @ self.design.X.T
+        squares = ((np.linalg.inv(roots) @ residuals) ** 2).sum(axis=1)
+        log_scales = np.log(np.sqrt(2 * np.pi) * np.diagonal(roots, axis1=1, axis2=2))
+        return -squares / 2 - log_scales.sum(axis=1, keepdims=True)
+
     def _system(self, thetas: np.ndarray) -> System:
         """The companion form: the state is the latest values, then those before, and so on."""
         design, count = self.design, len(thetas)
@@ -110,12 +157,8 @@ class VarFit(Chains):
         A = np.tile(np.eye(size, k=-K), (count, 1, 1))
         places = [(lag - 1) * K + k for k in range(K) for lag in design.lags]
         A[:, :K, places] = self._coefficients(thetas)[..., : len(places)]
-        if self.prior.kind == "fixed":
-            Sigma = np.tile(np.diag(design.own_variances()), (count, 1, 1))
-        else:
-            Sigma = Covariance(len(design.coefficient_names), K).of(thetas)
         C = np.broadcast_to(np.eye(K, size), (count, K, size))
-        return System(A, C.swapaxes(1, 2) @ np.linalg.cholesky(Sigma), C)
+        return System(A, C.swapaxes(1, 2) @ self._roots(thetas), C)
 
     def _moduli(self, draws: int | None) -> np.ndarray:
         A = self._system(batches.spaced(self.draws, draws)).A
