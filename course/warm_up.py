@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course import mcmc, models
+from course import mcmc, models, priors, time_series
 from course.mcmc import targets
 from course.models import families
 
@@ -46,6 +46,9 @@ def compile_everything() -> None:
         fit.model.log_likelihood(fit.draws[0])
         if fit.model.family.by_stratum:  # the only simulation that is compiled
             fit.replicates(1)
+    models.fit("amount + share ~ x", data, "multivariate_normal", sampler="gibbs", **BRIEF)
+    equations = ["x = z", "F.z = {rho} * z, state"]
+    time_series.dsge(equations, data, {"rho": priors.Uniform(-1, 1)}, **BRIEF)
 
 
 def _simulated(rows: int = 60) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """The marginal likelihood m(y) = ∫ f(y | θ) π(θ) dθ, estimated from posterior draws."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,7 @@ from scipy import linalg, optimize, special
 
 from course import diagnostics, errors
 from course.mcmc.frame import Frame, survey, unconstrain
+from course.mcmc.target import Target
 from course.models import batches, prior_density
 from course.models.model import Model
 from course.models.prediction import require_distribution
@@ -52,15 +55,26 @@ def _best_draw(model: Model, thetas: np.ndarray, frame: Frame) -> np.ndarray:
 
 
 def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
+    _check(model, draws)
+    draws = batches.thinned(draws, len(model.table))
+    return bridge_to(model.target, partial(_log_joint, model), draws, seed, model.main)
+
+
+def bridge_to(
+    target: Target,
+    log_joint: Callable[[np.ndarray], float],
+    draws: np.ndarray,
+    seed: int,
+    main: int | None = None,
+) -> Estimate:
     """Meng and Wong's (1996) bridge between the posterior and a normal g that resembles it.
 
     The first half of each chain shapes g. Using those draws again would bias the estimate.
+    `log_joint` is log f(y | θ) π(θ) in full. Any group effects follow the `main` parameters.
     """
-    _check(model, draws)
-    draws = batches.thinned(draws, len(model.table))
-    first, second = np.array_split(unconstrain(model.target, draws), 2, axis=1)
+    first, second = np.array_split(unconstrain(target, draws), 2, axis=1)
     # Group effects are nearly standard normals in these coordinates already.
-    main, factor = model.main, _normal_like(batches.pooled(first)[:, : model.main]).factor
+    factor = _normal_like(batches.pooled(first)[:, :main]).factor
     frame = Frame(first.mean(axis=(0, 1)), factor)
     z_posterior = batches.pooled(second) - frame.centre
     z_posterior[:, :main] = linalg.solve_triangular(factor, z_posterior[:, :main].T, lower=True).T
@@ -68,12 +82,12 @@ def bridge(model: Model, draws: np.ndarray, seed: int) -> Estimate:
 
     # The sampler's density lacks a constant, which any one point reveals.
     theta = draws[0, -1]
-    constant = _log_joint(model, theta) - model.target.log_density(theta)
+    constant = log_joint(theta) - target.log_density(theta)
     constant += np.log(np.diag(frame.factor)).sum()
 
     def log_ratio(z: np.ndarray) -> np.ndarray:
         log_g = -z.shape[1] * LOG_ROOT_2PI - (z**2).sum(axis=1) / 2
-        return survey(model.target, frame, z).log_p + constant - log_g
+        return survey(target, frame, z).log_p + constant - log_g
 
     return _balance(log_ratio(z_posterior).reshape(second.shape[:2]), log_ratio(z_normal))
 
@@ -123,8 +137,12 @@ def _normal_like(points: np.ndarray) -> Frame:
 def _check(model: Model, draws: np.ndarray) -> None:
     require_distribution(model, "marginal likelihood")
     prior_density.require_proper(model)
+    require_enough(draws, model.main)
+
+
+def require_enough(draws: np.ndarray, parameters: int) -> None:
     chains, length, _ = draws.shape
-    needed = max(math.ceil((100 + 4 * model.main) / chains), 20)
+    needed = max(math.ceil((100 + 4 * parameters) / chains), 20)
     if length < needed:
         raise errors.UndefinedError(
             f"A marginal likelihood needs at least {needed:,} draws a chain here, and there are "

@@ -37,12 +37,16 @@ def log_prior(model: Model, theta: np.ndarray) -> float:
             total += prior.log_density(matrices[members[0]].of(theta))
         elif isinstance(prior, ScalarPrior):
             (j,) = members
-            distribution, log_mass = _truncated(prior, *model.bounds[j])
-            total += distribution.logpdf(theta[j]) - log_mass
+            total += log_scalar(prior, theta[j], model.bounds[j])
         else:
             assert isinstance(prior, MultivariateNormal | ZellnerG)
             total += _joint(model, prior, members, theta)
     return float(total + sum(group_density.log_density(g, theta) for g in model.groupings))
+
+
+def log_scalar(prior: ScalarPrior, value: float, bounds: np.ndarray) -> float:
+    distribution, log_mass = _truncated(prior, *bounds)
+    return distribution.logpdf(value) - log_mass
 
 
 @lru_cache(maxsize=256)  # SciPy takes a millisecond to make a distribution

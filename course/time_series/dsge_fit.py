@@ -1,6 +1,7 @@
 """A DSGE model after it is sampled."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,11 @@ import pandas as pd
 from course import errors
 from course.mcmc.chains import Chains
 from course.models import batches
+from course.models.evidence import Estimate
+from course.models.archive import Location
 from course.models.prior_choice import Assigned
 from course.models.result import STREAM
-from course.time_series import paths
+from course.time_series import dsge_posterior, paths
 from course.time_series.dsge_likelihood import DsgeLikelihood
 from course.time_series.paths import USUAL_DRAWS, Forecast, Responses, System
 
@@ -59,6 +62,29 @@ class DsgeFit(Chains):
         model, thetas = self.likelihood.model, batches.spaced(self.draws, draws)
         levels = np.array([model.steady_state(self.likelihood.split(theta)[0]) for theta in thetas])
         return paths.summarise(levels, pd.Index(model.roles.variables, name="variable"), level)
+
+    def log_marginal_likelihood(self) -> float:
+        """log m(y) of the demeaned series, by bridge sampling.
+
+        The prior is not renormalised to the region with a unique stable solution: the likelihood
+        is 0 outside it, so any prior mass there counts against the model.
+        """
+        return self._bridge.log_m
+
+    def log_marginal_likelihood_mcse(self) -> float:
+        """The Monte Carlo standard error of that estimate."""
+        return self._bridge.mcse
+
+    @cached_property
+    def _bridge(self) -> Estimate:
+        draws = batches.thinned(self.draws, self.likelihood.y.size)
+        return dsge_posterior.bridge(self.likelihood, self.priors, draws, self.seed)
+
+    def save(self, path: Location) -> None:
+        """Write the whole fit, with the data that it used, to a file for `course.load`."""
+        from course.time_series import storage
+
+        storage.save_dsge(self, path)
 
     def _solved(self, draws: int | None) -> tuple[System, np.ndarray, np.ndarray]:
         thetas = batches.spaced(self.draws, draws)

@@ -1,6 +1,5 @@
 """`course.dsge`: a dynamic stochastic general equilibrium model, from its equations."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,16 +8,14 @@ import numpy as np
 from course import errors
 from course.mcmc import mode, runner
 from course.mcmc.blocks import Block, Names, Scheme
-from course.mcmc.bundle import Bundle
 from course.mcmc.choice import choose
 from course.mcmc.frame import survey
-from course.mcmc.native import Interpreted, Pointer
 from course.mcmc.plan import make_plan
 from course.mcmc.target import Target
-from course.models import posterior, prior_choice, prior_table
+from course.models import prior_choice
 from course.models.prior_choice import Assigned
 from course.priors import LogNormal, Prior, ScalarPrior
-from course.time_series import series
+from course.time_series import dsge_posterior, series
 from course.time_series.dsge_fit import DsgeFit
 from course.time_series.dsge_likelihood import DsgeLikelihood
 from course.time_series.dsge_model import Dsge, Roles
@@ -72,21 +69,18 @@ def dsge(
     model = Dsge(equations, None if observed is None else roles, in_logs=in_logs)
     likelihood = DsgeLikelihood(model, series.read(data, model.roles.observed, time), fixed or {})
     assigned = _priors(likelihood, priors)
-    function = _as_native(likelihood)
-    target = _target(function, likelihood.names, assigned)
-
-    choice = choose(target, "mh", Scheme(blocks), None)
     sizes: dict[str, Any] = {"chains": chains, "draws": draws, "burnin": burnin, "thin": thin}
-    # The likelihood is Python, so more threads would only wait for one another.
-    plan = make_plan(choice, **sizes, seed=seed, record=False, progress=progress, threads=1)
-    starts = _starts(likelihood, target, assigned, start or {}, steady_state or {})
-    frames = [mode.locate(target, point) for point in starts]
-    peaks = [survey(target, frame, 0 * frame.centre) for frame in frames]
-    best = int(np.argmax([peak.log_p[0] for peak in peaks]))
-    likelihood.rejected.clear()
-    sampled = runner.run(choice.sampler(frames[best]), plan, starts[:1] if start else peaks[best].x)
-    if function.error:
-        raise function.error
+    with dsge_posterior.as_target(likelihood, assigned) as target:
+        choice = choose(target, "mh", Scheme(blocks), None)
+        # The likelihood is Python, so more threads would only wait for one another.
+        plan = make_plan(choice, **sizes, seed=seed, record=False, progress=progress, threads=1)
+        starts = _starts(likelihood, target, assigned, start or {}, steady_state or {})
+        frames = [mode.locate(target, point) for point in starts]
+        peaks = [survey(target, frame, 0 * frame.centre) for frame in frames]
+        best = int(np.argmax([peak.log_p[0] for peak in peaks]))
+        likelihood.rejected.clear()
+        first = starts[:1] if start else peaks[best].x
+        sampled = runner.run(choice.sampler(frames[best]), plan, first)
     rejected = dict(likelihood.rejected)
     return DsgeFit(**vars(sampled), likelihood=likelihood, priors=assigned, rejected=rejected)
 
@@ -111,20 +105,6 @@ def _priors(likelihood: DsgeLikelihood, given: Mapping[Any, Prior]) -> list[Assi
                 "pin down a DSGE model's parameters."
             )
     return [by_place[j] for j in range(len(names))]
-
-
-def _as_native(likelihood: DsgeLikelihood) -> Interpreted:
-    def log_likelihood(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
-        return likelihood(x[:size])
-
-    return Interpreted(log_likelihood)
-
-
-def _target(function: Interpreted, names: list[str], assigned: list[Assigned]) -> Target:
-    bounds = np.array([(0 if name.startswith("sd(") else -math.inf, math.inf) for name in names])
-    table = prior_table.tabulate(assigned, names, bounds, [], [])
-    data = posterior.bundle([(function, Bundle([0]))], table, -1, math.nan)
-    return Target(posterior.log_posterior, tuple(names), table.lower, table.upper, data=data)
 
 
 def _starts(

@@ -30,6 +30,8 @@ class DsgeLikelihood:
             for name, value in fixed.items()
         }
         self.names = [name for name in every if name not in fixed]
+        lower = [-np.inf if name in model.parameters else 0.0 for name in self.names]
+        self.bounds = np.column_stack([lower, np.full(len(lower), np.inf)])
         self._free = np.array([every.index(name) for name in self.names], int)
         self._values = np.array([self.fixed.get(name, 0.0) for name in every])
         self.means = series.table.mean().to_numpy()
