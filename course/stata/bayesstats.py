@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from course.mcmc import Chains
-from course.models import comparison
-from course.stata import layout, quantities, report
+from course.stata import layout, quantities, report, scores
 from course.stata.layout import fixed, general
 from course.stata.options import Options
 from course.stata.syntax import Span, Statement
@@ -73,16 +72,14 @@ def ic(session: "Session", statement: Statement, words: list[Span]) -> None:
     options = Options(statement.options, "basem|odel() bayesf|actor diconly")
     options.refuse_together("diconly", "bayesfactor")
     options.refuse_together("diconly", "basemodel")
-    fits = session.named_fits(statement, words)
+    fits = session.named_estimates(statement, words)
     base = next(iter(fits))
     if word := options.get("basemodel"):
         base = word.text
         if base not in fits:
             raise word.unknown("model among those listed", fits)
     with reworded(statement.body):
-        found = comparison.tabulate(
-            fits, None, ["dic"] if "diconly" in options else ["dic", "log_ml"]
-        )
+        found = scores.tabulate(fits, None, ["dic"] if "diconly" in options else ["dic", "log_ml"])
     columns = {"DIC": found["dic"]}
     if "diconly" not in options:
         log_factors = (found["log_ml"] - found.loc[base, "log_ml"]).mask(found.index == base)
@@ -92,14 +89,19 @@ def ic(session: "Session", statement: Statement, words: list[Span]) -> None:
                 columns["BF"] = np.exp(log_factors)
         else:
             columns["log(BF)"] = log_factors
-        session.notes += marginal_likelihood_notes(session, words)
+        session.notes += marginal_likelihood_notes(session, statement, words)
     rows = [(name, [general(column[name]) for column in columns.values()]) for name in fits]
     session.say("Bayesian information criteria\n\n" + layout.table("", list(columns), rows))
     session.notes += map(in_stata_words, found.notes)
 
 
-def marginal_likelihood_notes(session: "Session", words: list[Span]) -> list[str]:
-    notes = ["Marginal likelihood (ML) is computed by bridge sampling."]
-    if len(words) > 1 and any(session.stored_estimates(word).defaulted for word in words):
+def marginal_likelihood_notes(
+    session: "Session", statement: Statement, words: list[Span]
+) -> list[str]:
+    named = session.named_estimates(statement, words).values()
+    are_exact = [one.fit.sampler == "direct" for one in named]
+    how = "computed by bridge sampling" + ", unless the draws are direct" * any(are_exact)
+    notes = [f"Marginal likelihood (ML) is {'exact' if all(are_exact) else how}."]
+    if len(words) > 1 and any(one.defaulted for one in named):
         notes.append("Bayes factors depend on how wide the priors are, the default ones too.")
     return notes

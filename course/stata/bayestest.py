@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from course.mcmc import Chains
-from course.models import comparison
-from course.stata import bayesstats, expressions, layout, quantities
+from course.stata import bayesstats, expressions, layout, quantities, scores
 from course.stata.layout import fixed, general
 from course.stata.options import Options
 from course.stata.quantities import Quantity
@@ -105,7 +104,7 @@ def _limit(options: Options, name: str) -> tuple[float, str]:
 
 def model(session: "Session", statement: Statement, words: list[Span]) -> None:
     options = Options(statement.options, "prior()")
-    fits, prior = session.named_fits(statement, words), None
+    fits, prior = session.named_estimates(statement, words), None
     if len(fits) < 2:
         raise statement.body.error("Name two or more stored estimates, as in bayestest model a b.")
     if argument := options.get("prior"):
@@ -113,9 +112,9 @@ def model(session: "Session", statement: Statement, words: list[Span]) -> None:
         if len(prior) == len(fits) - 1:  # the last may be left off
             prior.append(1 - sum(prior))
     with reworded(argument or statement.body):
-        found = comparison.tabulate(fits, prior, ["log_ml"])
+        found = scores.tabulate(fits, prior, ["log_ml"])
     figures = found[["log_ml", "prior", "posterior"]]
     rows = [(name, [fixed(value, 4) for value in row]) for name, row in figures.iterrows()]
     session.say("Bayesian model tests\n\n" + layout.table("", ["log(ML)", "P(M)", "P(M|y)"], rows))
-    session.notes += bayesstats.marginal_likelihood_notes(session, words)
+    session.notes += bayesstats.marginal_likelihood_notes(session, statement, words)
     session.notes += map(in_stata_words, found.notes)

@@ -27,7 +27,7 @@ from course.stata.outcomes import CATEGORIES, INTERVAL, ONE, PAIR, SEVERAL
 from course.stata.panel import BETA_PANEL, GAMMA_PANEL, PANEL
 from course.stata.request import EXPOSURE, OFFSET, Step
 from course.stata.survival import STREG
-from course.stata.syntax import Span, expand
+from course.stata.syntax import Span, chosen, expand
 
 EXAMPLES = {"sigma2": "{var}", "df": "df", "trials": "n", "eta": "{theta}", "Sigma": "{Sigma,m}"}
 
@@ -194,16 +194,20 @@ LIKELIHOODS = [
 
 
 # Stata has these too. They are told apart from slips of the keyboard.
-OTHER_COMMANDS = "var dsge dsgenl"
 OTHER_LIKELIHOODS = "lognormal lnormal llf"
 
 
-def command(word: Span) -> Entry:
-    return _find(word, "model for bayes:", COMMANDS, OTHER_COMMANDS)
+def command(word: Span, others: Collection[str]) -> Entry:
+    """`others` are the models with no entry, which a misspelt word may have meant."""
+    by_name = {entry.name: entry for entry in COMMANDS}
+    if meant := MISPRINTS.get(word.text.lower()):
+        return by_name[meant]
+    return by_name[expand(word, "model for bayes:", [*(e.spelling for e in COMMANDS), *others])]
 
 
 def likelihood(word: Span) -> Entry:
-    return _find(word, "likelihood", LIKELIHOODS, OTHER_LIKELIHOODS)
+    refuse_unavailable(word, OTHER_LIKELIHOODS, [entry.name for entry in LIKELIHOODS])
+    return chosen(word, "likelihood", {entry.spelling: entry for entry in LIKELIHOODS})
 
 
 def refuse_unavailable(word: Span, others: str, available: Collection[str]) -> None:
@@ -211,11 +215,3 @@ def refuse_unavailable(word: Span, others: str, available: Collection[str]) -> N
         raise word.error(
             f"Stata's {word.text} is not available here. These are: {', '.join(available)}."
         )
-
-
-def _find(word: Span, kind: str, entries: list[Entry], others: str) -> Entry:
-    by_name = {entry.name: entry for entry in entries}
-    refuse_unavailable(word, others, by_name)
-    if (meant := MISPRINTS.get(word.text.lower(), "")) in by_name:
-        return by_name[meant]
-    return by_name[expand(word, kind, [entry.spelling for entry in entries])]

@@ -5,14 +5,19 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from course.stata import (
+    bayesfcast,
     bayesgraph,
+    bayesirf,
     bayesstats,
     bayestest,
     catalogue,
     data_commands,
+    dsge,
     estimation,
     panel,
     survival,
+    tsset,
+    var,
 )
 from course.stata.estimates import estimates
 from course.stata.regress import regress
@@ -59,6 +64,17 @@ COMMANDS: dict[str, Command] = {
         }
     ),
     "bayestest": _with_subcommands({"int|erval": bayestest.interval, "model": bayestest.model}),
+    "bayesfcast": _with_subcommands({"c|ompute": bayesfcast.compute, "g|raph": bayesfcast.graph}),
+    "bayesirf": _with_subcommands(
+        {
+            "cr|eate": bayesirf.create,
+            "g|raph": bayesirf.graph,
+            "t|able": bayesirf.table,
+            "set": bayesirf.set_,
+        }
+    ),
+    "bayesvarstable": var.bayesvarstable,
+    "cons|traint": dsge.constraint,
     "est|imates": estimates,
     "reg|ress": regress,
     "clear": data_commands.clear,
@@ -69,10 +85,14 @@ COMMANDS: dict[str, Command] = {
     "stset": survival.stset,
     "su|mmarize": data_commands.summarize,
     "sysuse": data_commands.sysuse,
+    "tsset": tsset.tsset,
     "u|se": data_commands.use,
+    "var": var.var,
+    "webuse": data_commands.sysuse,
     "xtset": panel.xtset,
 }
 BY_NAME = {spelling.replace("|", ""): command for spelling, command in COMMANDS.items()}
+MODELS = [*(entry.name for entry in catalogue.COMMANDS), *estimation.SERIES]
 # Common commands that change the data. To pass one over as a log's output would change the answer.
 UNSUPPORTED = ("drop", "keep", "egen", "recode", "rename", "encode", "sort", "merge", "import")
 
@@ -82,14 +102,13 @@ def find(word: Span) -> Command:
         raise word.error(
             f"{word.text} is not supported. Choose rows with if, or prepare the data in pandas."
         )
-    if word.text not in BY_NAME and any(word.text == entry.name for entry in catalogue.COMMANDS):
+    if word.text not in BY_NAME and word.text in MODELS:
         raise word.error(f"{word.text} works here only with the prefix: bayes: {word.text} ...")
-    catalogue.refuse_unavailable(word, catalogue.OTHER_COMMANDS, BY_NAME)
     return BY_NAME[expand(word, "command", COMMANDS)]
 
 
 def resembles_one(word: str) -> bool:
-    names = [*BY_NAME, *(entry.name for entry in catalogue.COMMANDS)]
+    names = [*BY_NAME, *MODELS]
     if word in UNSUPPORTED or any(name.startswith(word) for name in BY_NAME):
         return True
     return bool(difflib.get_close_matches(word[:50], names, cutoff=0.8))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from course import datasets, errors, machine
 from course.datasets import doubts
-from course.stata import expressions, layout, varlist
+from course.stata import expressions, layout, periods, varlist
 from course.stata.dataset import RESERVED, Dataset, stata_name
 from course.stata.functions import is_text
 from course.stata.options import Options
@@ -29,10 +29,23 @@ def sysuse(session: "Session", statement: Statement) -> None:
     session.refuse_rows(statement)
     Options(statement.options, "clear")
     name = statement.body.text.strip('"').removesuffix(".dta")
+    if name == "usmacro":
+        return _use_macro_standin(session)
     if name not in datasets.names():
-        raise statement.body.unknown("data set", datasets.names(), name)
+        raise statement.body.unknown("data set", [*datasets.names(), "usmacro"], name)
     session.data = Dataset(datasets.load(name))
     session.say(f"({datasets.describe(name).about})")
+
+
+def _use_macro_standin(session: "Session") -> None:
+    table = datasets.load("macro_standin").rename(columns={"tbilrate": "fedfunds"})
+    dates = periods.numbered(table["year"].to_numpy(), table["quarter"].to_numpy(), "quarterly")
+    session.data = Dataset(table.assign(date=dates))
+    session.data.clock = periods.Clock(session.data.names.index("date"), "quarterly")
+    session.say(layout.note(datasets.describe("macro_standin").about))
+    session.notes.append(
+        "Here fedfunds is the three-month Treasury bill rate. The data are tsset by date."
+    )
 
 
 def use(session: "Session", statement: Statement) -> None:
@@ -87,7 +100,7 @@ def clear(session: "Session", statement: Statement) -> None:
         raise statement.body.error("Write clear, or clear all to forget the estimates too.")
     session.data = Dataset()
     if statement.body.text:
-        session.last, session.stored = None, {}
+        session.forget_results()
 
 
 def set_(session: "Session", statement: Statement) -> None:

@@ -13,6 +13,7 @@ import pandas as pd
 from course.models.table import as_table
 from course.stata.expressions import Scope
 from course.stata.functions import is_text
+from course.stata.periods import Clock
 from course.stata.syntax import Span, Statement
 
 RESERVED = ("_n", "_N", "_pi", "_cons", "if", "in")
@@ -44,6 +45,7 @@ class Dataset:
         self.names = _distinct_names(list(self.table.columns))
         self.is_stset = False
         self.panel: int | None = None  # the column that xtset named
+        self.clock: Clock | None = None
 
     def find(self, word: Span) -> int:
         """The position of the column that `word` names, or abbreviates."""
@@ -109,7 +111,8 @@ class Dataset:
                 return np.arange(1.0, rows + 1) if word.text == "_n" else np.array(float(rows))
             return self.values(self.find(word))
 
-        return Scope(variable, rng=rng, rows=rows, notes=notes)
+        timing = (self.clock, self.values(self.clock.column)) if self.clock else None
+        return Scope(variable, rng=rng, rows=rows, notes=notes, timing=timing)
 
     def chosen_rows(self, statement: Statement, scope: Scope) -> np.ndarray:
         chosen = np.ones(len(self.table), bool)

@@ -27,7 +27,7 @@ def add_priors(model: Specification, options: Options) -> list[str]:
     """Returns the parameters whose prior the user had no hand in."""
     by_option = {
         "normalprior": _normal(options.positive("normalprior") or 100.0),
-        "igammaprior": _inverse_gamma(options),
+        "igammaprior": inverse_gamma(options),
     }
     left, defaulted, used = set(model.without_prior), [], set()
     for group in model.sets:
@@ -69,7 +69,7 @@ def _normal(sd: float) -> Printed:
     return priors.Normal(0, sd=sd), f"normal(0,{layout.general(sd * sd, 12)})"
 
 
-def _inverse_gamma(options: Options) -> Printed:
+def inverse_gamma(options: Options) -> Printed:
     shape = scale = 0.01
     if argument := options.get("igammaprior"):
         numbers = [expressions.constants(piece, 1)[0] for piece in pieces(argument)]

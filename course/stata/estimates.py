@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from course.mcmc import Chains
 from course.models import Fit
-from course.stata import effects
+from course.stata.effects import Effects, in_model_order
 from course.stata.options import Options
 from course.stata.specification import Specification
 from course.stata.syntax import Statement, expand, pieces
@@ -23,6 +23,10 @@ class Estimates:
     defaulted: list[str]  # parameters under the default priors of bayes:
     ratio: str | None  # the heading, if coefficients are shown as exp(b)
 
+    @property
+    def effects(self) -> list[Effects]:
+        return self.model.effects
+
     @cached_property
     def chains(self) -> Chains:
         """The parameters in Stata's order, which is not always the fit's. No group effects."""
@@ -33,7 +37,7 @@ class Estimates:
         """All that a command can name: the group effects too, under Stata's names."""
         if not self.model.effects:
             return self.fit
-        later = [name for one in effects.in_model_order(self.model.effects) for name in one.names]
+        later = [name for one in in_model_order(self.effects) for name in one.names]
         return replace(self.fit, names=self.model.names + later)
 
     def chains_with(self, shown_effects: list[str]) -> Chains:

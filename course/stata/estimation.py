@@ -6,12 +6,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course import models
-from course.models.sensitivity import moved_by_priors
-from course.stata import catalogue, defaults, levels, parameters, report, sampling
+from course.models.sensitivity import moved_by_priors, moved_variances
+from course.stata import (
+    catalogue,
+    defaults,
+    dsge,
+    levels,
+    parameters,
+    report,
+    sampling,
+    series_report,
+    var,
+)
 from course.stata.estimates import Estimates
 from course.stata.options import Options, is_among
 from course.stata.request import Request
 from course.stata.sampling import Group
+from course.stata.series_estimates import SeriesEstimates
 from course.stata.specification import Likelihood, Specification
 from course.stata.syntax import Span, Statement, clause
 from course.stata.wording import reworded
@@ -22,6 +33,12 @@ if TYPE_CHECKING:
 SHARED = f"{report.OPTIONS} sav|ing()"
 ESTIMATING = f"{SHARED} {sampling.OPTIONS} prior()*"
 PREFIX = f"{ESTIMATING} normalpr|ior() igammapr|ior() gibbs"
+# The time-series models: each one's own options, and what fits it.
+SERIES = {
+    "var": (var.OPTIONS, var.estimate),
+    "dsge": (dsge.LINEAR, dsge.estimate),
+    "dsgenl": (dsge.NONLINEAR, dsge.estimate),
+}
 
 
 def bayesmh(session: "Session", statement: Statement) -> None:
@@ -51,7 +68,9 @@ def bayes(session: "Session", statement: Statement) -> None:
         return _replay(session, statement)
     if inner is None or statement.body.text or statement.condition or statement.rows or inner.inner:
         raise statement.name.error("Write bayes, then any options, a colon and one command.")
-    entry = catalogue.command(inner.name)
+    if inner.name.text.lower() in SERIES:
+        return _estimate_series(session, statement, inner)
+    entry = catalogue.command(inner.name, SERIES)
     if typed := statement.levels or ([] if levels.LEVELS in entry.steps else inner.levels):
         raise typed[0].name.error(levels.ONLY_MULTILEVEL)
     inner = replace(inner, options=levels.command_options(inner))
@@ -72,6 +91,17 @@ def bayes(session: "Session", statement: Statement) -> None:
     blocks = defaults.blocks(model, gibbs="gibbs" in options)
     shown = None if "coefficients" in own else ratio
     _estimate(session, inner, model, options, blocks, defaulted, shown)
+
+
+def _estimate_series(session: "Session", prefix: Statement, command: Statement) -> None:
+    if typed := prefix.levels or command.levels:
+        raise typed[0].name.error(levels.ONLY_MULTILEVEL)
+    own, estimate = SERIES[command.name.text.lower()]
+    options = Options([*prefix.options, *command.options], f"{own} {PREFIX}")
+    display, file = series_report.display_of(options), _file(options)
+    session.last = estimate(session, command, options)
+    session.say(series_report.results(session.last, display))
+    _save(session, file, options)
 
 
 def _shared_out(prefix: Statement, command: Statement, allowed: str) -> tuple[Options, Options]:
@@ -100,27 +130,25 @@ def _estimate(
         run = sampling.nuts_keywords(options, model.names)
     else:
         run = sampling.keywords(options, model.names, default_blocks, model.likelihood.starts)
-    if "rseed" in options:
-        session.set_seed(options.whole("rseed", 0, minimum=0))
+    seed = session.seed_for(options)
     with reworded(Span(statement.name.line, statement.name.start, statement.body.end)):
         design = model.design
-        sample = partial(
-            models.fit, design.formula, design.table, **model.keywords(), seed=session.take_seed()
-        )
+        sample = partial(models.fit, design.formula, design.table, **model.keywords(), seed=seed)
         fit = sample(**run)
         if changes := sampling.second_try(fit, options):
             fit = sample(**run | changes)
         notes = [*dict.fromkeys(session.notes), *design.notes, *fit.notes]
         if not fit.notes:  # under separation or collinearity, a note already blames the prior
-            notes += _prior_notes(fit, defaults.meant_to_be_vague(model, defaulted))
+            notes += _prior_notes(fit, model, defaulted)
     session.notes.clear()  # they are the fit's now, and stand with its other notes
     session.last = Estimates(replace(fit, notes=notes), model, defaulted, ratio)
     session.say(report.results(session.last, display))
     _save(session, file, options)
 
 
-def _prior_notes(fit: models.Fit, defaulted: list[str]) -> list[str]:
-    moved = list(moved_by_priors(fit.model, defaulted).items())
+def _prior_notes(fit: models.Fit, model: Specification, defaulted: list[str]) -> list[str]:
+    others = moved_by_priors(fit.model, defaults.meant_to_be_vague(model, defaulted))
+    moved = list((moved_variances(fit.model, defaulted) | others).items())
     if not moved:
         return []
     listed = "; ".join(
@@ -137,9 +165,13 @@ def _replay(session: "Session", statement: Statement) -> None:
     """With no model, the command shows the last one again."""
     session.refuse_rows(statement)
     options = Options(statement.options, SHARED)
-    display, file = report.Display.of(options), _file(options)
-    display.check(session.estimates(statement).model)
-    session.say(report.results(session.estimates(statement), display))
+    last, file = session.estimates(statement), _file(options)
+    if isinstance(last, SeriesEstimates):
+        session.say(series_report.results(last, series_report.display_of(options)))
+    else:
+        display = report.Display.of(options)
+        display.check(last.model)
+        session.say(report.results(last, display))
     _save(session, file, options)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from course.stata import periods
 from course.stata.functions import FUNCTIONS, RANDOM, is_text, ranked
 from course.stata.syntax import Span
 
@@ -35,6 +36,7 @@ class Scope:
     rng: np.random.Generator | None = None
     rows: int = 0
     notes: list[str] = field(default_factory=list)
+    timing: tuple[periods.Clock, np.ndarray] | None = None  # after tsset: each row's time
 
     def evaluate(self, line: Span, tree: Any) -> np.ndarray:
         """Numbers are floats, with NaN for Stata's missing value; text is an object array."""
@@ -55,6 +57,8 @@ class Scope:
                 return np.array(first[1:-1], dtype=object)
             case "parameter":
                 return self.parameter(line.at(first))
+            case "dated":
+                return periods.evaluate(line.at(first), self.timing)
             case "name":
                 return np.array(np.pi) if first == "_pi" else self.variable(line.at(first))
             case "call":

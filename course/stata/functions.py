@@ -1,11 +1,13 @@
 """The functions that an expression may call, with Stata's treatment of missing values."""
 
 from collections.abc import Callable, Container
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
+
+from course.stata import periods
 
 ANY = range(1, 256)
 
@@ -66,6 +68,8 @@ FUNCTIONS = {
     "normal": Function(special.ndtr),
     "round": Function(_round, (1, 2)),
     "sqrt": Function(np.sqrt),
+    "ym": Function(partial(periods.numbered, unit="monthly"), (2,)),
+    "yq": Function(partial(periods.numbered, unit="quarterly"), (2,)),
 }
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from course import errors
+from course.models import Fit
 from course.stata.dataset import Dataset
 from course.stata.session import Session
 
@@ -44,6 +45,8 @@ def load_ipython_extension(shell: Any) -> None:
         if options.out:
             shell.user_ns[options.out] = fit
         if options.python and fit:
+            if not isinstance(fit, Fit):
+                raise UsageError("--python has no call to show for a VAR or a DSGE model.")
             print(fit.code)
 
     shell.register_magic_function(bayes, magic_kind="line_cell")

@@ -1,7 +1,7 @@
 """A command's options, checked against those that it takes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from course import errors
 from course.stata import expressions
@@ -75,6 +75,11 @@ class Options:
         if not 10 <= percent <= 99.99:
             raise self.place(name).error(f"{name}() is a percentage, from 10 to 99.99.")
         return percent / 100
+
+    def refuse(self, reasons: Mapping[str, str]) -> None:
+        for name, reason in reasons.items():
+            if name in self:
+                raise self.place(name).error(f"Leave out {name}: {reason}.")
 
     def refuse_together(self, *names: str) -> None:
         given = [name for name in names if name in self]

@@ -8,11 +8,12 @@ import numpy as np
 
 from course.mcmc import Chains
 from course.stata import parameters
+from course.stata.effects import Effects
 from course.stata.estimates import Estimates
 from course.stata.expressions import Scope
 from course.stata.functions import is_text
 from course.stata.options import Options
-from course.stata.specification import Specification
+from course.stata.series_estimates import SeriesEstimates
 from course.stata.syntax import Span
 
 SHOW_EFFECTS = "showre|ffects(?)"
@@ -46,23 +47,27 @@ def labelled(group: Span, default_label: str) -> tuple[str, Quantity, str]:
     return str(label[0]) if label else default_label, expression(group, tree), group.at(tree).text
 
 
-def shown_effects(model: Specification, options: Options) -> list[str]:
+def shown_effects(effects: list[Effects], options: Options) -> list[str]:
     """The group effects that showreffects asks for."""
     if "showreffects" not in options:
         return []
-    if not model.effects:
+    if not effects:
         raise options.place("showreffects").error("This model has no sampled group effects.")
-    names = [name for one in model.effects for name in one.listed]
+    names = [name for one in effects for name in one.listed]
     argument = options.get("showreffects")
     return list(dict.fromkeys(parameters.resolve_all(argument, names))) if argument else names
 
 
-def select(estimates: Estimates, words: list[Span], options: Options) -> tuple[Chains, list[str]]:
+def select(
+    estimates: Estimates | SeriesEstimates, words: list[Span], options: Options
+) -> tuple[Chains, list[str]]:
     """The chains of the quantities in `words`, or of all; and a legend for any expressions."""
-    effects = shown_effects(estimates.model, options)
+    effects = shown_effects(estimates.effects, options)
     if not words or [word.text for word in words] == ["_all"]:
-        return estimates.chains_with(effects) if effects else estimates.chains, []
-    fit = estimates.everything if estimates.model.effects else estimates.chains
+        if effects and isinstance(estimates, Estimates):
+            return estimates.chains_with(effects), []
+        return estimates.chains, []
+    fit = estimates.everything if estimates.effects else estimates.chains
     quantities: dict[str, Quantity] = {}
     legend: list[str] = []
     for word in words:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from course.models import Model
 from course.models.formula_terms import INTERCEPT
 from course.models.least_squares import LeastSquares, least_squares
@@ -32,18 +34,21 @@ def regress(session: "Session", statement: Statement) -> None:
             names=[*(f"{request.main.name}:{label}" for label in labels), "sigma2"],
         )
         found = least_squares(model, level)
-    body = [
-        (
-            name.partition(":")[2],
-            [general(b), general(se), fixed(t, 2), fixed(p, 3), *map(general, ends)],
-        )
-        for name, (b, se, t, p, *ends) in found.coefficients.iterrows()
-    ]
-    interval = f"[{100 * level:g}% conf. interval]"
-    heading = f" Coefficient  Std. err.      t    P>|t|{interval:>25}"
-    table = layout.framed(request.main.name, [heading], body, WIDTHS)
+    by_term = found.coefficients.rename(index=lambda name: name.partition(":")[2])
+    table = coefficient_table(request.main.name, by_term, level)
     session.say(f"{_header(found, len(model.table))}\n\n{table}")
     session.notes += design.notes
+
+
+def coefficient_table(corner: str, coefficients: pd.DataFrame, level: float) -> str:
+    """The third column is named for its statistic, t or z."""
+    body = [
+        (name, [general(b), general(se), fixed(t, 2), fixed(p, 3), *map(general, ends)])
+        for name, (b, se, t, p, *ends) in coefficients.iterrows()
+    ]
+    letter, interval = coefficients.columns[2], f"[{100 * level:g}% conf. interval]"
+    heading = f" Coefficient  Std. err.      {letter}    P>|{letter}|{interval:>25}"
+    return layout.framed(corner, [heading], body if corner else layout.by_equation(body), WIDTHS)
 
 
 def _header(found: LeastSquares, rows: int) -> str:

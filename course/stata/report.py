@@ -21,6 +21,7 @@ RULE = "-" * layout.LINE
 SAMPLERS = {
     "mh": "Random-walk Metropolis-Hastings sampling",
     "gibbs": "Gibbs sampling",
+    "direct": "Direct sampling from the exact posterior",
     "nuts": "No-U-turn sampling (NUTS)",
     "mh+gibbs": "Metropolis-Hastings and Gibbs sampling",
 }
@@ -39,7 +40,7 @@ class Display:
 
     def check(self, model: Specification) -> None:
         """Before sampling, so that a slip does not cost the wait."""
-        shown_effects(model, self.options)
+        shown_effects(model.effects, self.options)
         is_grouped = model.likelihood.entry.is_grouped
         if "remargl" in self.options and not is_grouped:
             raise self.options.place("remargl").error("remargl is for panel and multilevel models.")
@@ -55,14 +56,14 @@ def results(estimates: Estimates, display: Display) -> str:
     if "nomodelsummary" not in options:
         parts.append(_model_summary(estimates))
     if "blocksummary" in options:
-        parts.append(_block_summary(fit))
+        parts.append(block_summary(fit))
     if "noheader" not in options:
         parts.append(_header(estimates, options))
         parts += _group_table(estimates.model)
     closing = _notes(estimates, options)
     if "notable" not in options:
         ratios = estimates.model.coefficients if estimates.ratio else []
-        effects = shown_effects(estimates.model, options)
+        effects = shown_effects(estimates.effects, options)
         chains = estimates.chains_with(effects) if effects else estimates.chains
         closing.insert(0, summary_table(_exponentiated(chains, ratios), display, estimates.ratio))
     return "\n\n".join([*parts, "\n".join(closing)]).strip("\n")
@@ -142,7 +143,7 @@ def _group_table(model: Specification) -> list[str]:
     return [layout.table("Group variable", headings, rows)] if rows else []
 
 
-def _block_summary(fit: Fit) -> str:
+def block_summary(fit: Chains) -> str:
     lines = [
         f"{number:4}:  {parameters.written(block.names)}{'  (Gibbs)' * (block.method == 'gibbs')}"
         for number, block in enumerate(fit.blocks, start=1)
@@ -151,18 +152,28 @@ def _block_summary(fit: Fit) -> str:
 
 
 def _header(estimates: Estimates, options: Options) -> str:
-    fit = estimates.fit
+    fit, entry, last = estimates.fit, estimates.model.likelihood.entry, ""
+    if "remargl" in options:
+        last = f"Log marginal-likelihood = {general(_by_bridge(fit), 10):>10}"
+    elif not entry.is_grouped:
+        label = "Avg log" if len(fit.draws) > 1 else "Log"
+        last = f"{label} marginal-likelihood = {general(_log_marginal_likelihood(fit), 10):>10}"
+    titles = [f"Bayesian {entry.title}", SAMPLERS[fit.sampler]]
+    return header(fit, len(fit.model.table), titles, last)
+
+
+def header(fit: Chains, observations: int, titles: list[str], last: str) -> str:
+    """The run's figures, with `titles` at the top left and `last` at the bottom left."""
     chains, draws, _ = fit.draws.shape
     burnin = fit.burnin_draws.shape[1]
     counts = [f"{count:,}" for count in (burnin + (draws - 1) * fit.thin + 1, burnin, draws)]
-    rows = ("Number of obs", f"{len(fit.model.table):,}")
+    rows = ("Number of obs", f"{observations:,}")
     rate = general(fit.acceptance_rate, 6)
     figures: list[Figure]
     if chains == 1:
         labels = ["MCMC iterations", "Burn-in", "MCMC sample size"]
         figures = [*zip(labels, counts, strict=True), rows, ("Acceptance rate", rate)]
         figures += efficiencies(fit, "Efficiency: ")
-        evidence_label = "Log marginal-likelihood"
     else:
         labels = ["    Iterations", "    Burn-in", "    Sample size"]
         figures = [("Number of chains", str(chains)), ("Per MCMC chain:", None)]
@@ -170,14 +181,8 @@ def _header(estimates: Estimates, options: Options) -> str:
         figures += efficiencies(fit, "Avg efficiency:")
         rc = np.max(fit._tables.figures("rc"))
         figures.append(("Max Gelman-Rubin Rc", general(rc, 6)))
-        evidence_label = "Avg log marginal-likelihood"
-    titles = [f"Bayesian {estimates.model.likelihood.entry.title}", SAMPLERS[fit.sampler]]
-    titles += [""] * (len(figures) - 3)
-    if "remargl" in options:
-        titles.append(f"Log marginal-likelihood = {general(_by_bridge(fit), 10):>10}")
-    elif not estimates.model.likelihood.entry.is_grouped:
-        titles.append(f"{evidence_label} = {general(_log_marginal_likelihood(fit), 10):>10}")
-    return layout.side_by_side(titles, figures)
+    blanks = [""] * (len(figures) - len(titles) - 1)
+    return layout.side_by_side([*titles, *blanks, last], figures)
 
 
 def efficiencies(chains: Chains, label: str) -> list[Figure]:

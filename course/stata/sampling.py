@@ -47,11 +47,13 @@ def keywords(
     """`first` has the starting values that were written into the likelihood, as in {var=1}."""
     shared = _for_any_sampler(options, names, first)
     groups = _groups(options, names, [] if "noblocking" in options else defaults)
+    return {**shared, **lengths(options), **_sampler(options, names, groups)}
+
+
+def lengths(options: Options) -> dict[str, Any]:
     return {
-        **shared,
         "draws": options.whole("mcmcsize", 10_000, minimum=1),
         "burnin": options.whole("burnin", 2_500, minimum=0),
-        **_sampler(options, names, groups),
     }
 
 
@@ -95,10 +97,15 @@ def _each(draws: int, chains: int) -> int:
     return max(draws, math.ceil(4 * draws / chains))
 
 
-def _for_any_sampler(options: Options, names: list[str], first: Values) -> dict[str, Any]:
+def chain_count(options: Options) -> int:
     chains = options.whole("nchains", 1, minimum=1)
     if chains > MOST_CHAINS:
         raise options.place("nchains").error(f"nchains() can be at most {MOST_CHAINS:,}.")
+    return chains
+
+
+def _for_any_sampler(options: Options, names: list[str], first: Values) -> dict[str, Any]:
+    chains = chain_count(options)
     return {
         "chains": chains,
         "thin": options.whole("thinning", 1, minimum=1),

@@ -4,24 +4,32 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from course.models import Fit
 from course.stata import commands, layout, source, syntax
+from course.stata.bayesfcast import Computed
 from course.stata.dataset import Dataset
 from course.stata.estimates import Estimates
 from course.stata.expressions import Scope
 from course.stata.levels import ONLY_MULTILEVEL
+from course.stata.options import Options
+from course.stata.series_estimates import SeriesEstimates
 from course.stata.syntax import Span, Statement
+
+if TYPE_CHECKING:
+    from course.time_series import DsgeFit, Responses, VarFit
+
+AnyEstimates = Estimates | SeriesEstimates
 
 # A title, a table's row, "mpg ~ normal(...)", "avg = .1", a legend, or the end of a sentence.
 OUTPUT = re.compile(r"^[^a-z]|^(?!bayes\b|qui)\S+\s+[|~=:]|[a-z]\.$")
 
 
-def run(text: str, data: Any = None) -> Fit | None:
-    """Run Stata commands on `data`, and print their output. Returns the last `Fit`, if any."""
+def run(text: str, data: Any = None) -> "Fit | VarFit | DsgeFit | None":
+    """Run Stata commands on `data`, and print their output. Returns the last fit, if any."""
     return Session(data).run(text)
 
 
@@ -30,8 +38,11 @@ class Session:
 
     def __init__(self, data: Any = None) -> None:
         self.data = Dataset(data)
-        self.last: Estimates | None = None
-        self.stored: dict[str, Estimates] = {}
+        self.last: AnyEstimates | None = None
+        self.stored: dict[str, AnyEstimates] = {}
+        self.constraints: dict[int, tuple[str, float]] = {}  # a parameter, and its value
+        self.forecasts: dict[str, Computed] = {}
+        self.responses: dict[str, dict[str, Responses]] = {}  # by name, and then by statistic
         self.figures: list[Any] = []  # those of the latest `run`
         self.notes: list[str] = []  # to print when the current command ends
         self._rng = np.random.default_rng()
@@ -39,10 +50,10 @@ class Session:
         self._is_quiet = False
 
     @property
-    def fit(self) -> Fit | None:
+    def fit(self) -> "Fit | VarFit | DsgeFit | None":
         return self.last.fit if self.last else None
 
-    def run(self, text: str) -> Fit | None:
+    def run(self, text: str) -> "Fit | VarFit | DsgeFit | None":
         lines = source.command_lines(text)
         typed = [line for line, unprompted in lines if not unprompted or _is_command(line)]
         for line in typed:  # a slip in the last line should not cost the wait for the first
@@ -100,6 +111,16 @@ class Session:
         seed, self._next_seed = self._next_seed, None
         return int(self._rng.integers(2**32)) if seed is None else seed
 
+    def seed_for(self, options: Options) -> int:
+        if "rseed" in options:
+            self.set_seed(options.whole("rseed", 0, minimum=0))
+        return self.take_seed()
+
+    def forget_results(self) -> None:
+        self.last = None
+        for kept in self.stored, self.constraints, self.forecasts, self.responses:
+            kept.clear()
+
     def scope(self) -> Scope:
         return self.data.scope(self._rng, self.notes)
 
@@ -116,12 +137,12 @@ class Session:
             more = ", ..." * (len(renamed) > 10)
             self.notes.append(f"In commands, write {', '.join(renamed[:10])}{more}.")
 
-    def estimates(self, statement: Statement) -> Estimates:
+    def estimates(self, statement: Statement) -> AnyEstimates:
         if self.last is None:
             raise statement.name.error("There is no Bayesian fit yet. Run bayesmh or bayes: first.")
         return self.last
 
-    def stored_estimates(self, name: Span) -> Estimates:
+    def stored_estimates(self, name: Span) -> AnyEstimates:
         if name.text == "." and self.last:
             return self.last
         if not self.stored:
@@ -130,10 +151,18 @@ class Session:
             raise name.unknown("stored estimates", self.stored)
         return self.stored[name.text]
 
-    def named_fits(self, statement: Statement, names: list[Span]) -> dict[str, Fit]:
+    def series_fit(self, statement: Statement, options: Options) -> "VarFit | DsgeFit":
+        """The last fit, or the one that estimates() names."""
+        name = options.get("estimates")
+        found = self.stored_estimates(name) if name else self.last
+        if not isinstance(found, SeriesEstimates):
+            raise statement.name.error("This needs a fit by bayes: var, dsge or dsgenl.")
+        return found.fit
+
+    def named_estimates(self, statement: Statement, names: list[Span]) -> dict[str, AnyEstimates]:
         if not names:
-            return {"Active": self.estimates(statement).fit}
-        fits = {name.text: self.stored_estimates(name).fit for name in names}
+            return {"Active": self.estimates(statement)}
+        fits = {name.text: self.stored_estimates(name) for name in names}
         if len(fits) < len(names):
             raise statement.body.error("A model is named twice.")
         return {"Active" if name == "." else name: fit for name, fit in fits.items()}

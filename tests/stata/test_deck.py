@@ -142,9 +142,3 @@ def test_prevalence(prior):
     )
     assert worst_z(fit["theta"], stats.beta(a, b + 20)) < LIMIT
     assert worst_z(fit["theta"], stats.beta(a, b)) > LIMIT
-
-
-@pytest.mark.parametrize("command", ["bayes: var", "bayes: dsge"])
-def test_the_rest_of_the_catalogue_is_known_but_not_available(command):
-    with pytest.raises(ValueError, match=r"not available here\. These are: regress"):
-        stata.run(f"{command} inflation ogap fedfunds")
