@@ -24,7 +24,7 @@ class Clock:
 
     def index(self, times: np.ndarray) -> pd.Index:
         if self.unit not in CALENDARS:
-            return pd.Index(times.astype(int))
+            return pd.Index(times.astype(int), name="time")
         frequency, origin = CALENDARS[self.unit]
         return pd.PeriodIndex.from_ordinals(times.astype(int) - origin, freq=frequency)
 
@@ -32,6 +32,8 @@ class Clock:
 def shown(period: object) -> str:
     if isinstance(period, pd.Period) and period.freqstr == "M":
         return f"{period.year}m{period.month}"
+    if isinstance(period, pd.Timestamp):  # a working day
+        return str(period.date())
     return str(period).lower()
 
 

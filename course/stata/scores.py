@@ -39,8 +39,8 @@ def tabulate(
         elif "dic" in scores:
             remarks.append("DIC is not worked out for a DSGE model.")
         if "log_ml" in scores:
-            table.loc[name, "log_ml"], why_not = one.evidence
-            remarks += why_not
+            table.loc[name, "log_ml"], doubts = one.evidence
+            remarks += doubts
         notes += [f"{name}: {remark}" for remark in remarks]
     if "log_ml" in scores:
         table["prior"] = comparison._prior_probabilities(prior, list(series))

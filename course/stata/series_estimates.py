@@ -9,6 +9,7 @@ import pandas as pd
 
 from course import errors
 from course.mcmc import Chains
+from course.models.comparison import ROUGH_MCSE
 from course.stata.effects import Effects
 
 if TYPE_CHECKING:
@@ -36,8 +37,11 @@ class SeriesEstimates:
 
     @cached_property
     def evidence(self) -> tuple[float, list[str]]:
-        """The log marginal likelihood; or NaN, and why."""
+        """The log marginal likelihood, and any note on why it is rough or NaN."""
         try:
-            return self.fit.log_marginal_likelihood(), []
+            log_m = self.fit.log_marginal_likelihood()
+            mcse = self.fit.log_marginal_likelihood_mcse()
         except (errors.UndefinedError, errors.InputError) as error:
             return np.nan, [str(error)]
+        rough = f"log(ML) has a Monte Carlo error of {mcse:.2f}. More draws will lower it."
+        return log_m, [rough] * bool(mcse > ROUGH_MCSE)

@@ -24,12 +24,12 @@ def results(estimates: SeriesEstimates, display: report.Display) -> str:
     if "blocksummary" in options:
         parts.append(report.block_summary(fit))
     if "noheader" not in options:
-        log_m, why_not = estimates.evidence
+        log_m, doubts = estimates.evidence
         titles = [estimates.title, report.SAMPLERS[fit.sampler], ""]
         titles.append(f"Sample: {periods.stretch(estimates.outcomes.index)}")
         last = f"Log marginal-likelihood = {general(log_m, 10):>10}"
         parts.append(report.header(fit, len(estimates.outcomes), titles, last))
-        notes += why_not
+        notes += doubts
     closing = [] if "notable" in options else [report.summary_table(fit, display)]
     closing += [layout.note(in_stata_words(note)) for note in notes]
     closing += [layout.note(in_stata_words(problem), "Warning") for problem in fit.problems()]

@@ -13,7 +13,7 @@ from course.stata.options import Options
 from course.stata.periods import CALENDARS, Clock
 from course.stata.syntax import Span, Statement, pieces
 from course.stata.wording import reworded
-from course.time_series import series
+from course.time_series.clock import read as read_times
 
 if TYPE_CHECKING:
     from course.stata.session import Session
@@ -64,7 +64,9 @@ def _number_the_dates(data: Dataset, word: Span, asked: str | None) -> str:
     """Returns their unit."""
     column = data.find(word)
     with reworded(word):
-        dates = series._as_periods(pd.Index(data.values(column)))
+        dates = read_times(pd.DataFrame({"time": data.values(column)}))
+    if isinstance(dates, pd.DatetimeIndex):  # working days
+        dates = dates.to_period("D")
     known = CALENDARS | {"yearly": ("Y", 1970)}
     frequency = dates.freqstr.partition("-")[0] if isinstance(dates, pd.PeriodIndex) else ""
     unit = next((unit for unit in known if known[unit][0] == frequency), None)
@@ -105,8 +107,9 @@ def variables(listed: Span | None, data: Dataset) -> list[str]:
 
 
 def whole_table(data: Dataset, names: list[str], place: Span) -> pd.DataFrame:
-    """The variables in order of time, which is the index."""
-    return _in_order(data, names, place)[0]
+    """The variables in order of time, which is the index, as a fit would have it."""
+    table = _in_order(data, names, place)[0]
+    return table.set_axis(read_times(table.index.to_frame()))
 
 
 def sample(session: "Session", statement: Statement, names: list[str], lags: int) -> pd.DataFrame:

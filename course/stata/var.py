@@ -84,12 +84,11 @@ def estimate(session: "Session", statement: Statement, options: Options) -> Seri
     with reworded(statement.body):
         fit = time_series.var(**model, prior=prior, **run, seed=session.seed_for(options))
     design = fit.design
-    outcomes = design.series.table[design.variables].iloc[design.skipped :]
     defaulted = [] if options.get(name) else list(fit.names)
     notes = ["Default priors are used for model parameters."] * bool(defaulted)
     summary = _summary(design, name, prior)
     return SeriesEstimates(
-        fit, "Bayesian vector autoregression", outcomes, summary, defaulted, notes
+        fit, "Bayesian vector autoregression", design.explained, summary, defaulted, notes
     )
 
 

@@ -1,6 +1,6 @@
 """Every single-level command of `bayes:`: its names, and its likelihood against Python's."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -8,9 +8,9 @@ import pytest
 from course import stata
 from course.models import Model
 from course.models.starting import find_mode
-from course.stata import catalogue
+from course.stata import commands
 from tests.models.catalogue import CASES, prepared
-from tests.stata import test_multilevel
+from tests.stata import test_multilevel, test_time_series
 
 RISKS = "low age lwt i.race smoke ptl ht ui"
 RISK_NAMES = "{low:age lwt 2.race 3.race smoke ptl ht ui _cons}"
@@ -108,6 +108,11 @@ def run(text, data, prefix="mcmcsize(20) burnin(0)"):
     return session.last
 
 
+@cache
+def fitted(name):
+    return run(TYPED[name][0], CASES[name.partition("/")[0]].table)
+
+
 def in_python_terms(estimates, model):
     """The fit's last draw, as a θ of `model`."""
     values = {name: estimates.fit[name][0, -1] for name in estimates.chains.names}
@@ -122,8 +127,8 @@ def in_python_terms(estimates, model):
 @pytest.mark.parametrize("name", TYPED)
 def test_names_and_likelihood(name):
     """tests/models checks each of these Python models against its independent value."""
-    case, (text, names) = CASES[name.partition("/")[0]], TYPED[name]
-    estimates = run(text, case.table)
+    case, (_, names) = CASES[name.partition("/")[0]], TYPED[name]
+    estimates = fitted(name)
     assert stata.parameters.written(estimates.chains.names) == names
     model = Model(case.formula, table(case.table), case.family, **case.options)
     ours = estimates.fit.model.log_likelihood(estimates.fit.draws[0, -1])
@@ -151,7 +156,38 @@ def test_slow_default_blocks_are_warned_of_and_one_block_does_better(capsys):
     assert joint.efficiency.min() > 3 * blocked.efficiency.min()
 
 
-def test_every_command_is_tried():
-    tried = {text.split("\n")[-1].split()[0] for text, _ in TYPED.values()}
-    tried |= {command.split()[0] for command in test_multilevel.CASES}
-    assert tried == {entry.name for entry in catalogue.COMMANDS}
+# Deck 2's list of the commands that take the prefix, a line for each of its groups.
+IN_THE_DECK = """
+regress hetregress tobit intreg truncreg mvreg
+logistic logit probit cloglog hetprobit binreg biprobit
+ologit oprobit hetoprobit ziologit zioprobit
+mlogit mprobit clogit
+poisson nbreg gnbreg tpoisson tnbreg zip zinb
+glm
+fracreg betareg
+streg
+heckman heckprobit heckoprobit
+xtreg xtlogit xtprobit xtologit xtoprobit xtnlogit xtpoisson xtnbreg
+mixed metobit meintreg melogit meprobit mecloglog meologit meoprobit mepoisson menbreg meglm mestreg
+var
+dsge dsgenl
+"""
+
+
+def test_all_58_commands_of_the_deck_run():
+    """The fits are cached, and shared with the tests of each command's names and likelihood."""
+    runs = {
+        text.split("\n")[-1].split()[0]: partial(fitted, name) for name, (text, _) in TYPED.items()
+    }
+    runs |= {
+        text.split()[0]: partial(test_multilevel.fitted, text) for text in test_multilevel.CASES
+    }
+    runs |= {name: partial(test_time_series.fitted, name) for name in test_time_series.TYPED}
+    assert set(runs) == set(commands.MODELS)
+    runs["xtnlogit"] = lambda: test_multilevel.run("xtnlogit y time", "housing").last
+
+    listed = IN_THE_DECK.split()
+    assert len(set(listed)) == 58
+    for command in listed:
+        draws = runs[command]().fit.draws
+        assert np.isfinite(draws).all() and np.ptp(draws, axis=1).any(), command

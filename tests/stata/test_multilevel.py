@@ -97,10 +97,15 @@ def run(command, data="sleep", prefix=SHORT):
     return session
 
 
+@cache
+def fitted(command):
+    return run(command, CASES[command][0]).last
+
+
 @pytest.mark.parametrize("command", CASES)
 def test_names_and_likelihood(command):
     data, names, formula, family, options = CASES[command]
-    estimates = run(command, data).last
+    estimates = fitted(command)
     assert parameters.written(estimates.chains.names) == names
     fit, model = estimates.fit, Model(formula, table(data), family, **options)
     theta = fit.draws[0, -1]
