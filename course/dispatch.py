@@ -90,19 +90,23 @@ def explore(subject: Any, **settings: Any) -> "Explorer":
 def bayes_factor(first: Any, second: Any, *, log: bool = False) -> float:
     """How many times better `first` predicted the data than `second`, or the log of that.
 
-    Give two fits of the same outcome, two VARs of the same series, or two conjugate models updated
-    with the same data. Beside a conjugate model, a number stands for a point hypothesis.
+    Give two fits of the same outcome, two VARs or DSGE models of the same series, or two conjugate
+    models updated with the same data. Beside a conjugate model,
+    a number stands for a point hypothesis.
     """
     both = first, second
     if all(isinstance(one, Conjugate | numbers.Number) for one in both):
         return conjugate.bayes_factor(first, second, log=log)
     if all(isinstance(one, models.Fit) for one in both):
         return first.bayes_factor(second, log=log)
-    if all(isinstance(one, time_series.VarFit) for one in both):
-        return first.bayes_factor(second, log=log)
+    if all(_is_of_series(one) for one in both) and type(first) is type(second):
+        from course.time_series import comparison
+
+        return comparison.bayes_factor(first, second, log)
     if any(_is_of_series(one) for one in both):
         raise errors.InputError(
-            "A VAR's Bayes factor is against another VAR, and a DSGE fit has none. "
+            "A VAR's Bayes factor is against another VAR, and a DSGE model's against another DSGE "
+            "model, as only those explain the same values. "
             f"These are {type(first).__name__} and {type(second).__name__}."
         )
     raise errors.InputError(
@@ -122,7 +126,7 @@ def compare(
     if isinstance(fits, Mapping) and any(_is_of_series(fit) for fit in fits.values()):
         raise errors.InputError(
             "compare takes results of course.fit, as its WAIC needs rows that are independent, "
-            "and periods are not. For VARs, use course.choose_lags, course.bayes_factor or dic()."
+            "and periods are not. Use course.bayes_factor, course.choose_lags or a VAR's dic()."
         )
     return models.compare(fits, prior)
 

@@ -49,6 +49,34 @@ class Minnesota:
             if name != "kind" and value is not None:
                 object.__setattr__(self, name, errors.number(name, value))
 
+    def describe(self, count: int) -> list[str]:
+        """The prior in words, for a VAR of `count` series."""
+        settings = f"self_tightness {self.self_tightness:g}"
+        if self.kind != "conjugate":
+            settings += f", cross_tightness {self._cross:g}"
+        wishart = f"inverse Wishart with df {self._df(count):g} and mean diag(s²)"
+        Sigma = {"fixed": "fixed at diag(s²)", "jeffreys": "Jeffreys"}.get(self.kind, wishart)
+        return [
+            f"Minnesota ({self.kind}), with mean {self.mean:g} on each series' own first lag",
+            f"{settings}, lag_decay {self.lag_decay:g}, "
+            f"exogenous_tightness {self.exogenous_tightness:g}",
+            f"Sigma: {Sigma}; s² is each series' residual variance on its own lags",
+        ]
+
+    def require_proper(self) -> None:
+        if self.kind == "jeffreys":
+            raise errors.ImproperError(
+                "Jeffreys' prior for Σ is improper, so there is no marginal likelihood. "
+                "Use another kind of prior, or dic()."
+            )
+
+    @property
+    def _cross(self) -> float:
+        return self.cross_tightness or USUAL_CROSS_TIGHTNESS
+
+    def _df(self, count: int) -> float:
+        return count + 2 if self.df is None else self.df
+
     def means(self, design: Design) -> np.ndarray:
         """B₀, as (term, equation)."""
         own_first = [[term == f"L1.{name}" for name in design.variables] for term in design.terms]
@@ -65,12 +93,12 @@ class Minnesota:
         """As (term, equation), for all kinds but the conjugate."""
         found = np.outer(self.relative_variances(design, s2), s2)
         is_cross = np.repeat(~np.eye(len(s2), dtype=bool), len(design.lags), axis=0)
-        found[: len(is_cross)][is_cross] *= (self.cross_tightness or USUAL_CROSS_TIGHTNESS) ** 2
+        found[: len(is_cross)][is_cross] *= self._cross**2
         return found
 
     def wishart(self, s2: np.ndarray) -> priors.InverseWishart:
         """Its mean is diag(s²)."""
-        df = len(s2) + 2 if self.df is None else errors.number("df", self.df)
+        df = self._df(len(s2))
         if df <= len(s2) + 1:
             raise errors.InputError(f"df must be above {len(s2) + 1} for Σ to have a mean: {df:g}.")
         return priors.InverseWishart(df, scale=(df - len(s2) - 1) * np.diag(s2))

@@ -13,6 +13,7 @@ from course import errors, machine
 
 MOST_STEPS = 1000
 USUAL_DRAWS = 4000
+LARGEST = 1e150  # its square, in a variance, is still finite
 
 
 class System(NamedTuple):
@@ -34,6 +35,10 @@ class System(NamedTuple):
             for step, push in enumerate(pushes):
                 x = self.A @ x + push
                 found[:, step] = self.C @ x
+        if not np.abs(found).max() < LARGEST:
+            raise errors.UndefinedError(
+                f"Some draws are unstable, and overflow in {len(pushes):,} steps. Ask for fewer."
+            )
         return found
 
     def responses(self, steps: int) -> np.ndarray:

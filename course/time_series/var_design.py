@@ -1,10 +1,11 @@
 """A VAR as a regression, Y = X B + E: each series on the past of them all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from course import errors
 from course.models.covariance import pairs
@@ -48,6 +49,8 @@ class Design:
         skipped = lags[-1] if presample is None else errors.whole("presample", presample, lags[-1])
         series = reading.read(data, [*variables, *exogenous], time)
         design = cls(series, variables, lags, exogenous, bool(constant), skipped)
+        if clash := [name for name in exogenous if design.terms.count(name) > 1]:
+            raise errors.InputError(f"{clash[0]} is also the name of a term. Rename that column.")
         if len(variables) * len(design.terms) > MOST_COLUMNS:
             raise errors.InputError(f"That is over {MOST_COLUMNS:,} coefficients. Use fewer lags.")
         if len(series.table) < (needed := skipped + len(lags) + 3):
@@ -71,31 +74,32 @@ class Design:
         return [f"Sigma_{i + 1}_{j + 1}" for i, j in pairs(len(self.variables))]
 
     @property
+    def explained(self) -> pd.DataFrame:
+        return self.series.table[self.variables].iloc[self.skipped :]
+
+    @property
     def Y(self) -> np.ndarray:
-        return self.series.table[self.variables].to_numpy()[self.skipped :]
+        return self.explained.to_numpy()
 
     @property
     def X(self) -> np.ndarray:
         table = self.series.table
         lagged = [table[name].shift(lag) for name in self.variables for lag in self.lags]
-        others = [table[name] for name in self.exogenous] + [
-            np.ones(len(table))
-        ] * self.has_constant
-        return np.column_stack(lagged + others)[self.skipped :]
+        others = [table[name] for name in self.exogenous]
+        constant = [np.ones(len(table))] * self.has_constant
+        return np.column_stack(lagged + others + constant)[self.skipped :]
 
-    def check_comparable(self, other: "Design") -> None:
-        """Likelihoods can be compared only if they are of the same values."""
-        refusal = "The two VARs cannot be compared"
-        if sorted(self.variables) != sorted(other.variables):
-            raise errors.InputError(f"{refusal}: they explain different variables.")
-        ours, theirs = (d.series.table[self.variables].iloc[d.skipped :] for d in (self, other))
-        if len(ours) != len(theirs):
+    def require_residuals(self) -> None:
+        """Under Jeffreys' prior, Σ has no posterior if a mix of the series is fitted exactly."""
+        both = np.hstack([self.X, self.Y])
+        both /= np.maximum(np.linalg.norm(both, axis=0), np.finfo(float).tiny)
+        terms, count = len(self.terms), len(self.variables)
+        if np.linalg.matrix_rank(both) < np.linalg.matrix_rank(both[:, :terms]) + count:
             raise errors.InputError(
-                f"{refusal}: they explain {len(ours):,} and {len(theirs):,} periods. Fit both to "
-                f"the same rows, with presample={max(self.skipped, other.skipped)}."
+                "Under Jeffreys' prior there is no posterior: some mix of the series is fitted "
+                f"exactly, as one follows from the others or there are under {terms + count} "
+                "periods. Use another kind of prior."
             )
-        if not np.allclose(ours, theirs, rtol=1e-12, atol=0):
-            raise errors.InputError(f"{refusal}: their series have different values.")
 
     def own_variances(self) -> np.ndarray:
         """s²: each series' residual variance, on its own lags and a constant."""
@@ -111,15 +115,22 @@ class Design:
         return np.array(found)
 
 
-def _names(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else [str(name) for name in given]
+def _names(given: Any) -> list[str]:
+    if given is None:
+        return []
+    return [str(name) for name in given] if _is_list(given) else [str(given)]
 
 
-def _lags(lags: Lags) -> list[int]:
-    listed = lags if isinstance(lags, Sequence) else [lags]
-    numbers = sorted({errors.whole("A lag", lag, 1) for lag in listed})
+def _lags(lags: Any) -> list[int]:
+    numbers = sorted(
+        {errors.whole("A lag", lag, 1) for lag in (lags if _is_list(lags) else [lags])}
+    )
     if not numbers or numbers[-1] > LONGEST_LAG:
         raise errors.InputError(
             f"lags must be from 1 to {LONGEST_LAG}, but it is {errors.brief(lags)}."
         )
-    return numbers if isinstance(lags, Sequence) else list(range(1, numbers[0] + 1))
+    return numbers if _is_list(lags) else list(range(1, numbers[0] + 1))
+
+
+def _is_list(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str)

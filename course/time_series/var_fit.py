@@ -1,6 +1,8 @@
 """A VAR after it is sampled."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,21 +31,11 @@ class VarFit(Chains):
 
     def log_marginal_likelihood(self) -> float:
         """Exact for the conjugate and fixed priors; by bridge sampling for the inverse Wishart."""
-        if self.prior.kind in EXACT:
-            return float(EXACT[self.prior.kind](self.design, self.prior).log_m)
-        formula, table, options = var_regression.as_regression(self.design, self.prior)
-        return evidence.bridge(Model(formula, table, **options), self.draws, self.seed).log_m
+        return self._evidence[0]
 
-    def bayes_factor(self, other: "VarFit", log: bool = False) -> float:
-        """How many times better this VAR predicted the data than `other`, or the log of that."""
-        if not isinstance(other, VarFit):
-            raise errors.InputError(
-                f"A VAR's Bayes factor is against another VAR, not a {type(other).__name__}."
-            )
-        self.design.check_comparable(other.design)
-        log_factor = self.log_marginal_likelihood() - other.log_marginal_likelihood()
-        with np.errstate(over="ignore"):
-            return float(log_factor if log else np.exp(log_factor))
+    def log_marginal_likelihood_mcse(self) -> float:
+        """Its Monte Carlo standard error, which is 0 where it is exact."""
+        return self._evidence[1]
 
     def dic(self) -> Criterion:
         """The deviance information criterion: `value`, `effective_parameters`, `standard_error`."""
@@ -93,19 +85,33 @@ class VarFit(Chains):
         system, history = self._system(thetas), design.series.table[design.variables]
         lagged = len(design.variables) * len(design.lags)
         known = self._future(exogenous, paths.checked_steps(steps))
+        machine.check_memory(
+            f"{len(thetas):,} paths of {len(known):,} steps",
+            numbers=3 * len(known) * system.A[:, 0].size,
+            remedy="Ask for fewer steps= or draws=.",
+        )
         levels = np.einsum("dkt,st->sdk", self._coefficients(thetas)[..., lagged:], known)
         state = np.tile(history.to_numpy()[::-1][: design.lags[-1]].ravel(), (len(thetas), 1))
         rng = np.random.default_rng(
             [self.seed if seed is None else errors.whole("seed", seed), STREAM]
         )
         drawn = system.forecast(state, steps, rng, system.C.swapaxes(1, 2) @ levels[..., None])
-        return Forecast(drawn, design.series.later(steps), history)
+        return Forecast(drawn, design.series.later(len(known)), history)
 
     def save(self, path: Location) -> None:
         """Write the whole fit, with the data that it used, to a file for `course.load`."""
         from course.time_series import storage
 
         storage.save_var(self, path)
+
+    @cached_property
+    def _evidence(self) -> tuple[float, float]:
+        self.prior.require_proper()
+        if self.prior.kind in EXACT:
+            return float(EXACT[self.prior.kind](self.design, self.prior).log_m), 0.0
+        formula, table, options = var_regression.as_regression(self.design, self.prior)
+        estimate = evidence.bridge(Model(formula, table, **options), self.draws, self.seed)
+        return estimate.log_m, estimate.mcse
 
     def _future(self, exogenous: Any, steps: int) -> np.ndarray:
         names = self.design.exogenous
@@ -117,9 +123,12 @@ class VarFit(Chains):
             )
         values = np.zeros((steps, 0))
         if names:
-            values = errors.floats(
-                "exogenous", tables.select(tables.as_table(exogenous), names)[names]
-            )
+            if not isinstance(exogenous, pd.DataFrame | Mapping):
+                raise errors.InputError(
+                    f"exogenous must be a table or a dict, such as {{{names[0]!r}: [...]}}."
+                )
+            future = tables.select(tables.as_table(exogenous), names)
+            values = np.column_stack([errors.floats(name, future[name]) for name in names])
         if len(values) != steps:
             raise errors.InputError(f"exogenous has {len(values)} rows, but steps is {steps}.")
         return np.hstack([values, np.ones((steps, int(self.design.has_constant)))])
@@ -169,8 +178,12 @@ class VarFit(Chains):
         model = (
             f"VAR of {', '.join(design.variables)}, with lags {', '.join(map(str, design.lags))}"
         )
+        if design.exogenous:
+            model += f"; exogenous {', '.join(design.exogenous)}"
+        if not design.has_constant:
+            model += "; no constant"
         return [
             ("Likelihood", [model]),
-            ("Priors", [repr(self.prior)]),
+            ("Priors", self.prior.describe(len(design.variables))),
             ("Data", [design.series.describe(design.skipped)]),
         ]

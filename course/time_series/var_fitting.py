@@ -55,11 +55,8 @@ def var(
         return VarFit(**sampled, design=design, prior=prior)
     if burnin:
         raise errors.InputError(f"The {prior.kind} prior is drawn directly, so it has no burn-in.")
-    exact, chains, draws = (
-        EXACT[prior.kind](design, prior),
-        chain_count(chains),
-        errors.whole("draws", draws, 1),
-    )
+    exact = EXACT[prior.kind](design, prior)
+    chains, draws = chain_count(chains), errors.whole("draws", draws, 1)
     size, seed = len(exact.names), given_or_drawn(seed)
     machine.check_memory(
         f"{chains:,} chains of {draws:,} draws",
@@ -91,7 +88,11 @@ def choose_lags(
     The options are those of `course.var`.
     """
     counts = pd.RangeIndex(1, errors.whole("most", most, 1) + 1, name="lags")
-    if _checked(options.get("prior")).kind in EXACT:
+    if "lags" in options:
+        raise errors.InputError("choose_lags tries each number of lags up to most=. Omit lags=.")
+    prior = _checked(options.get("prior"))
+    prior.require_proper()
+    if prior.kind in EXACT:
         options = options | {"draws": 1}
     options = {"presample": most} | options
     log_m = [var(data, variables, lags, **options).log_marginal_likelihood() for lags in counts]
@@ -107,5 +108,7 @@ def _checked(prior: Any) -> Minnesota:
 
 
 def _by_gibbs(design: Design, prior: Minnesota, **run: Any) -> models.Fit:
+    if prior.kind == "jeffreys":
+        design.require_residuals()
     formula, table, options = var_regression.as_regression(design, prior)
     return models.fit(formula, table, **options, **run)
