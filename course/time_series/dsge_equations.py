@@ -1,5 +1,6 @@
 """Read a DSGE model's equations into SymPy. Their text is parsed, and never run."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,8 +12,11 @@ import sympy
 from course import errors
 
 FUNCTIONS = {"ln": sympy.log, "log": sympy.log, "exp": sympy.exp, "sqrt": sympy.sqrt}
+NAMING_RULES = ("variable", "shifted", "parameter")
 MARKS = ("state", "noshock", "unobserved")
 MOST_EQUATIONS, LONGEST_EQUATION = 60, 1000
+MOST_NAMES, DEEPEST = 80, 12  # in one equation; beyond these SymPy's derivatives take too long
+LARGEST_EXACT = 1000
 
 
 def now(name: str) -> sympy.Symbol:
@@ -48,6 +52,23 @@ class Equation:
         return found[0]
 
 
+def _tamed(expression: Any) -> Any:
+    """Every step passes through here, as SymPy would work out 2^(10^10) to the last digit."""
+    if _depth(expression) > DEEPEST:
+        raise errors.InputError("it is nested too deeply. Give a part its own variable.")
+    if expression.is_number and not expression.is_Rational:
+        expression = expression.evalf(17)
+    numbers = expression.atoms(sympy.Number)
+    if expression.has(sympy.I, sympy.zoo) or not all(map(math.isfinite, numbers)):
+        raise errors.InputError("a part of it is too large or undefined, as 1/0 and ln(-1) are.")
+    long = [n for n in numbers if n.is_Rational and max(abs(n.p), n.q) > LARGEST_EXACT]
+    return expression.xreplace({number: sympy.Float(number, 17) for number in long})
+
+
+def _depth(expression: Any) -> int:
+    return 1 + max(map(_depth, expression.args), default=0)
+
+
 @lark.v_args(inline=True)
 class _ToSympy(lark.Transformer):
     """The method names are those of the grammar's rules."""
@@ -64,30 +85,26 @@ class _ToSympy(lark.Transformer):
         )
 
     def add(self, a: Any, b: Any) -> Any:
-        return a + b
+        return _tamed(a + b)
 
     def subtract(self, a: Any, b: Any) -> Any:
-        return a - b
+        return _tamed(a - b)
 
     def multiply(self, a: Any, b: Any) -> Any:
-        return a * b
+        return _tamed(a * b)
 
     def divide(self, a: Any, b: Any) -> Any:
-        return a / b
+        return _tamed(a * b**-1)
 
     def negate(self, a: Any) -> Any:
         return -a
 
     def raise_to(self, a: Any, b: Any) -> Any:
-        return sympy.Float(float(a) ** float(b)) if a.is_number and b.is_number else a**b
+        return _tamed(a**b)
 
     def number(self, token: str) -> Any:
-        value = errors.number("A number", float(token))
-        return (
-            sympy.Integer(int(value))
-            if value.is_integer() and value <= 100
-            else sympy.Float(value, 17)
-        )
+        value = float(token)
+        return _tamed(sympy.Integer(int(value)) if value.is_integer() else sympy.Float(value, 17))
 
     def variable(self, name: str) -> Any:
         self.variables[str(name)] = None
@@ -109,7 +126,7 @@ class _ToSympy(lark.Transformer):
     def call(self, name: str, inside: Any) -> Any:
         if name == "E":  # F. is an expectation already
             return inside
-        return FUNCTIONS[errors.one_of("A function", str(name), FUNCTIONS)](inside)
+        return _tamed(FUNCTIONS[errors.one_of("A function", str(name), FUNCTIONS)](inside))
 
 
 def read(equations: str | Sequence[str]) -> list[Equation]:
@@ -129,7 +146,14 @@ def read(equations: str | Sequence[str]) -> list[Equation]:
 def _read_one(text: str) -> Equation:
     reader = _ToSympy()
     try:
-        left, right, marks = reader.transform(_parser().parse(text))
+        tree = _parser().parse(text)
+        names = [part for part in tree.iter_subtrees() if part.data in NAMING_RULES]
+        if len(names) > MOST_NAMES:
+            raise errors.InputError(
+                f"({errors.brief(text)}) mentions over {MOST_NAMES} variables and parameters. "
+                "Give a part of it its own variable."
+            )
+        left, right, marks = reader.transform(tree)
     except lark.UnexpectedInput as error:
         at_end = getattr(getattr(error, "token", None), "type", "") == "$END"
         place = "its end" if at_end else repr(text[error.pos_in_stream :][:20])
@@ -138,7 +162,9 @@ def _read_one(text: str) -> Equation:
             "parameters in braces and * for a product."
         ) from None
     except (lark.exceptions.VisitError, RecursionError) as error:
-        raise errors.InputError(f"In ({text}): {getattr(error, 'orig_exc', error)}") from None
+        cause = getattr(error, "orig_exc", error)
+        reason = "it is nested too deeply." if isinstance(cause, RecursionError) else cause
+        raise errors.InputError(f"In ({text}): {reason}") from None
     return Equation(text, left, right, marks, list(reader.variables), list(reader.parameters))
 
 

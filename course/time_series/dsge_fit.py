@@ -9,8 +9,8 @@ import pandas as pd
 from course import errors
 from course.mcmc.chains import Chains
 from course.models import batches
-from course.models.evidence import Estimate
 from course.models.archive import Location
+from course.models.evidence import Estimate
 from course.models.prior_choice import Assigned
 from course.models.result import STREAM
 from course.time_series import dsge_posterior, paths
@@ -63,6 +63,10 @@ class DsgeFit(Chains):
         levels = np.array([model.steady_state(self.likelihood.split(theta)[0]) for theta in thetas])
         return paths.summarise(levels, pd.Index(model.roles.variables, name="variable"), level)
 
+    def problems(self) -> list[str]:
+        """The likelihood has no gradient, so NUTS is no remedy here."""
+        return [problem.replace(', or try sampler="nuts"', "") for problem in super().problems()]
+
     def log_marginal_likelihood(self) -> float:
         """log m(y) of the demeaned series, by bridge sampling.
 
@@ -91,6 +95,8 @@ class DsgeFit(Chains):
         _, H, G, x, P = (
             np.array(part) for part in zip(*map(self.likelihood.filter, thetas), strict=True)
         )
+        for matrix in (H, G):  # or a plot would magnify the rounding in a response that is 0
+            matrix[np.abs(matrix) < 1e-14 * np.abs(matrix).max(axis=(1, 2), keepdims=True)] = 0
         sds = np.array([self.likelihood.split(theta)[1] for theta in thetas])
         return System(H, np.eye(H.shape[1], sds.shape[1]) * sds[:, None], G), x, P
 

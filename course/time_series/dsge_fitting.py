@@ -23,6 +23,7 @@ from course.time_series.dsge_solution import NoSolutionError
 
 CANDIDATES = 200  # draws from the prior, from whose best few the search for the mode starts
 SEARCHES = 3
+DRAWS_A_PARAMETER, FEWEST_DRAWS, MOST_DRAWS = 5000, 10_000, 40_000
 
 
 def dsge(
@@ -57,9 +58,14 @@ def dsge(
     in_logs       Whether a nonlinear model's data are relative deviations, or plain ones.
     steady_state  Guesses at it, if it is not found without.
     fixed         Parameters that are known.
+    draws         For each chain. By default 5,000 a parameter, but from 10,000 to 40,000.
 
     The other options are those of `course.var` and `course.sample`.
     """
+    dicts = {"fixed": fixed, "start": start, "steady_state": steady_state}
+    for option, given in dicts.items():
+        if not isinstance(given, Mapping | None):
+            raise errors.InputError(f"{option} must be a dict of numbers by name.")
     lists = [exogenous_states, endogenous_states, observed or (), unobserved]
     if observed is None and (any(lists) or steady_state or not in_logs):
         raise errors.InputError(
@@ -69,6 +75,8 @@ def dsge(
     model = Dsge(equations, None if observed is None else roles, in_logs=in_logs)
     likelihood = DsgeLikelihood(model, series.read(data, model.roles.observed, time), fixed or {})
     assigned = _priors(likelihood, priors)
+    if draws is None:  # a random walk's efficiency falls with each parameter
+        draws = min(max(DRAWS_A_PARAMETER * len(assigned), FEWEST_DRAWS), MOST_DRAWS)
     sizes: dict[str, Any] = {"chains": chains, "draws": draws, "burnin": burnin, "thin": thin}
     with dsge_posterior.as_target(likelihood, assigned) as target:
         choice = choose(target, "mh", Scheme(blocks), None)
@@ -78,6 +86,8 @@ def dsge(
         frames = [mode.locate(target, point) for point in starts]
         peaks = [survey(target, frame, 0 * frame.centre) for frame in frames]
         best = int(np.argmax([peak.log_p[0] for peak in peaks]))
+        if not model.is_linear:  # each draw's search for the steady state is then a short one
+            model.settle(likelihood.split(peaks[best].x[0])[0], {})
         likelihood.rejected.clear()
         first = starts[:1] if start else peaks[best].x
         sampled = runner.run(choice.sampler(frames[best]), plan, first)
@@ -135,15 +145,20 @@ def _starts(
         if not likelihood.model.is_linear:
             likelihood.model.settle(likelihood.split(points[0])[0], steady_state)
         log_p = target.log_density(points)
-        if np.isfinite(log_p).any():
-            return points[np.argsort(-log_p)[: min(SEARCHES, np.isfinite(log_p).sum())]]
-        likelihood.filter(points[0])
+        best = np.argsort(-log_p, kind="stable")[:SEARCHES]
+        is_singular = likelihood.is_singular(points[best[0]])
     except NoSolutionError as error:
         raise errors.InputError(
             f"The model has no unique stable solution at its start, {target.describe(points[0])}: "
             f"{error}. Check the equations, or choose another start or other priors."
         ) from None
-    raise errors.InputError(
-        f"The posterior is 0 at the start, {target.describe(points[0])}. Either a prior rules that "
-        "out, or the shocks cannot move each observed series apart from the others."
-    )
+    if is_singular:
+        raise errors.InputError(
+            "The shocks cannot move each observed series apart from the others, so the data have "
+            "no likelihood. Observe fewer series, or give each a shock that reaches it."
+        )
+    if not np.isfinite(log_p).any():
+        raise errors.InputError(
+            f"A prior rules out the start, {target.describe(points[0])}. Choose another."
+        )
+    return points[best[np.isfinite(log_p[best])]]

@@ -29,6 +29,9 @@ class DsgeLikelihood:
             errors.one_of("A fixed parameter", name, every): errors.number(name, value)
             for name, value in fixed.items()
         }
+        for name, value in self.fixed.items():
+            if name not in model.parameters and value < 0:
+                raise errors.InputError(f"{name} is fixed at {value:g}, but an sd is at least 0.")
         self.names = [name for name in every if name not in fixed]
         lower = [-np.inf if name in model.parameters else 0.0 for name in self.names]
         self.bounds = np.column_stack([lower, np.full(len(lower), np.inf)])
@@ -53,6 +56,19 @@ class DsgeLikelihood:
         variances[: len(sds)] = sds * sds
         observing = G[states : states + self.y.shape[1]]
         return Filtered(kalman.log_likelihood(self.y, H, observing, variances, x, P), H, G, x, P)
+
+    def is_singular(self, theta: np.ndarray) -> bool:
+        """Whether the model ties the series together exactly. Rounding hides that from the filter.
+
+        It does if their response to the shocks, at a frequency picked at will, lacks full rank.
+        """
+        (_, H, G, _, _), sds, states = self.filter(theta), self.split(theta)[1], self._states
+        answers = G @ np.linalg.solve(np.eye(states) - np.exp(1j) * H, np.eye(states, len(sds)))
+        observed = answers[states : states + self.y.shape[1], sds != 0]
+        sizes = np.linalg.norm(observed, axis=1, keepdims=True)
+        if sizes.min() < 1e-13 * np.abs(answers).max():
+            return True
+        return bool(np.linalg.matrix_rank(observed / sizes, tol=1e-11) < len(observed))
 
     def __call__(self, theta: np.ndarray) -> float:
         """log f(y | θ). Where there is no unique stable solution it is −∞, and that is counted."""

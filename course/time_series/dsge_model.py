@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 import sympy
 from scipy import optimize
+from scipy.linalg import lapack
 
 from course import errors
 from course.time_series import dsge_equations
 from course.time_series.dsge_equations import Equation, ahead, now, parameter
 from course.time_series.dsge_solution import NoSolutionError
 
-TOLERANCE = 1e-10
-TRIES = 30
+TOLERANCE = 1e-8  # of Newton's last step, which leaves an error of about its square
+TRIES, NEWTON_STEPS, STRIDES = 30, 12, 40
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,13 @@ class Roles:
         return self.states + self.observed + self.unobserved
 
 
+def _evaluated(function: Any, values: list[float], levels: np.ndarray, size: int) -> np.ndarray:
+    try:
+        return np.array(function(values, levels.tolist()), float)
+    except (ArithmeticError, TypeError, ValueError):  # such as the log of a negative number
+        return np.full(size, np.nan)
+
+
 class Dsge:
     def __init__(
         self, equations: str | Sequence[str], roles: Roles | None = None, *, in_logs: bool = True
@@ -72,19 +80,26 @@ class Dsge:
         current, later = [now(name) for name in names], [ahead(name) for name in names]
         residuals = sympy.Matrix([equation.left - equation.right for equation in self.equations])
         slopes = sympy.Matrix.vstack(residuals.jacobian(later), -residuals.jacobian(current))
-        at_rest = dict(zip(later, current, strict=True))
         if self.is_linear:
             self._check_linear(residuals, slopes, current + later)
         elif self.in_logs:
             slopes *= sympy.diag(*current)
-        arguments = [[parameter(name) for name in self.parameters], current]
+
+        # The generated code holds none of the user's names, which may be Python's or SymPy's too.
+        values = sympy.symbols(f"value:{len(self.parameters)}", seq=True)
+        levels = sympy.symbols(f"level:{len(names)}")
+        symbols = [*map(parameter, self.parameters), *current, *later]
+        at_rest = dict(zip(symbols, [*values, *levels, *levels], strict=True))
 
         def as_function(matrix: Any) -> Any:
             entries = [entry.xreplace(at_rest) for entry in matrix]
-            return sympy.lambdify(arguments, entries, "math", dummify=True, cse=True)
+            entries = [sympy.nan if entry.has(sympy.zoo) else entry for entry in entries]
+            return sympy.lambdify([values, levels], entries, "math", cse=True, docstring_limit=0)
 
         self._slopes, self._residuals = as_function(slopes), as_function(residuals)
         self._rest = np.full(len(names), 0.0 if self.is_linear else 1.0)
+        self._settled_at: list[float] = []
+        self._off_at_rest: list[float] = []
 
     def settle(self, values: list[float], guess: Mapping[str, float]) -> None:
         """Search widely for the steady state at these parameters. Later searches start from it."""
@@ -96,45 +111,74 @@ class Dsge:
             first[place] = (errors.positive if self.in_logs else errors.number)(name, value)
         for attempt in range(TRIES):
             start = first * np.exp(min(attempt, 1) * rng.standard_normal(len(first)))
-            if (found := self._root(values, start, "lm")) is not None:
-                self._rest = found
+            if (found := self._root(values, start)) is not None:
+                self._rest, self._off_at_rest = found, self._off(values, found).tolist()
+                self._settled_at = values
                 return
         raise self._no_steady_state()
 
     def steady_state(self, values: list[float]) -> np.ndarray:
-        if self.is_linear or np.abs(self._off(values, self._rest)).max() < TOLERANCE:
-            return self._rest
-        if (found := self._root(values, self._rest, "hybr")) is None:
+        if self.is_linear or self._off(values, self._rest).tolist() == self._off_at_rest:
+            return self._rest  # these parameters do not move it
+        with np.errstate(all="ignore"):
+            found = self._follow(values)
+        if found is None and (found := self._root(values, self._rest)) is None:
             raise self._no_steady_state()
         return found
 
     def linearised(self, values: list[float]) -> np.ndarray:
         """A and B."""
-        try:
-            entries = np.array(self._slopes(values, self.steady_state(values).tolist()), float)
-        except NoSolutionError:
-            raise
-        except (ArithmeticError, TypeError, ValueError):
-            raise NoSolutionError(
-                "undefined", "an equation is undefined, as a division by 0 is"
-            ) from None
-        return entries.reshape(2, len(self._rest), -1)
+        slopes = self._slopes_at(values, self.steady_state(values))
+        if not np.isfinite(slopes).all():
+            raise NoSolutionError("undefined", "an equation is undefined, as a division by 0 is")
+        if not self.is_linear:  # an equation in c^-5 would otherwise pass for 0 = 0
+            slopes /= np.abs(slopes).max(axis=(0, 2), initial=1e-300)[:, None]
+        return slopes
+
+    def _slopes_at(self, values: list[float], levels: np.ndarray) -> np.ndarray:
+        size = len(levels)
+        return _evaluated(self._slopes, values, levels, 2 * size * size).reshape(2, size, size)
 
     def _off(self, values: list[float], levels: np.ndarray) -> np.ndarray:
-        try:
-            return np.array(self._residuals(values, levels.tolist()), float)
-        except (ArithmeticError, TypeError, ValueError):  # such as the log of a negative number
-            return np.full(len(levels), 1e10)
+        return _evaluated(self._residuals, values, levels, len(levels))
 
-    def _root(self, values: list[float], start: np.ndarray, method: str) -> np.ndarray | None:
+    def _root(self, values: list[float], start: np.ndarray) -> np.ndarray | None:
         there, back = (np.log, np.exp) if self.in_logs else (np.positive, np.positive)
+
+        def off(u: np.ndarray) -> np.ndarray:
+            residuals = self._off(values, back(u))
+            return np.where(np.isfinite(residuals), residuals, 1e30)
+
         with np.errstate(all="ignore"):
-            found = optimize.root(
-                lambda u: self._off(values, back(u)), there(start), method=method, tol=1e-13
-            )
-        # In logs, equations such as y = c + i also balance as everything nears 0.
-        is_real = not self.in_logs or np.abs(found.x).max() < 15
-        return back(found.x) if is_real and np.abs(found.fun).max() < TOLERANCE else None
+            return self._newton(values, back(optimize.root(off, there(start), method="lm").x))
+
+    def _follow(self, values: list[float]) -> np.ndarray | None:
+        """Move the parameters from where it settled, in strides that Newton's method can follow."""
+        gap = np.subtract(values, self._settled_at or values)
+        levels, left, stride = self._rest, 1.0, 1.0
+        for _ in range(STRIDES):
+            stride = min(stride, left)
+            found = self._newton((values - (left - stride) * gap).tolist(), levels)
+            if found is None:
+                stride /= 2
+            elif stride == left:
+                return found
+            else:
+                levels, left, stride = found, left - stride, 1.5 * stride
+        return None
+
+    def _newton(self, values: list[float], levels: np.ndarray) -> np.ndarray | None:
+        """The step is the judge. Small residuals prove nothing: y = c + i has them near 0."""
+        for _ in range(NEWTON_STEPS):
+            (A, B), off = self._slopes_at(values, levels), self._off(values, levels)
+            _, _, step, is_singular = lapack.dgesv(B - A, off)
+            if is_singular:  # a unit root, which the solution will report
+                return levels if (np.abs(off) < TOLERANCE * np.abs(B).max(axis=1)).all() else None
+            levels = levels * np.exp(step) if self.in_logs else levels + step
+            size = np.abs(step if self.in_logs else step / (1 + np.abs(levels))).max()
+            if not size > TOLERANCE:
+                return levels if np.isfinite(size) else None
+        return None
 
     def _no_steady_state(self) -> NoSolutionError:
         kind = " with every variable above 0, which a model in logs needs" * self.in_logs
