@@ -1,22 +1,18 @@
 """What each group's rows say alone, beside what the fit says of that group."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from course import errors
 from course.figures.shrinkage import Shrinkage
-from course.models import chunk
+from course.models import chunk, group_peaks
 from course.models.formula_terms import INTERCEPT
 from course.models.grouping import Grouping
 
 if TYPE_CHECKING:
     from course.models.model import Model
     from course.models.result import Fit
-
-DOUBLINGS, HALVINGS = 60, 45
-LEVEL_GROUND = 1e-10  # a change in log likelihood that counts as none
 
 
 class GroupEstimates(NamedTuple):
@@ -43,20 +39,10 @@ def estimates(fit: "Fit", parameter: str | None = None, level: float = 0.95) -> 
     lower, upper = np.quantile(values, tails, axis=(0, 1), overwrite_input=True)
 
     z, count = grouping.Z[:, k], len(grouping.labels)
-
-    def slopes(effects: np.ndarray) -> np.ndarray:
-        """Of each group's log likelihood. A row has one group, so all can move at once."""
-        point = theta.copy()
-        point[members] = effects
-        by_row = model.likelihood.by_row(point[None], chunk.line_of(part.slot) + 1)[0, part.rows]
-        is_possible = np.isfinite(model.likelihood.by_row(point[None])[0, part.rows])
-        return np.bincount(grouping.codes, np.where(is_possible, by_row, np.nan) * z, count)
-
-    step = part.rough.spread / np.abs(z).max()
     rows = np.bincount(grouping.codes[z != 0], minlength=count)
     with np.errstate(all="ignore"):  # the search may overshoot what the family allows
-        own = np.where(rows > 0, _peaks(slopes, theta[members], step), np.nan)
-        (common,) = _peaks(lambda effect: slopes(effect).sum(keepdims=True), np.zeros(1), step)
+        own = _best_effects(model, grouping, theta, pooled=False)[:, k]
+        common = _best_effects(model, grouping, theta, pooled=True)[0, k]
     by_group = population + own, population + theta[members], lower, upper
     found = Shrinkage(grouping.group_names, *by_group, level, population, population + common)
     remark = "" if z.all() else "Rows where the term is 0 are not counted."
@@ -83,27 +69,30 @@ def _chosen(model: "Model", parameter: str | None) -> tuple[Grouping, int]:
     return choices[errors.one_of("The grouping or term", parameter, choices)]
 
 
-def _peaks(
-    slopes: Callable[[np.ndarray], np.ndarray], start: np.ndarray, step: float
+def _best_effects(
+    model: "Model", grouping: Grouping, theta: np.ndarray, *, pooled: bool
 ) -> np.ndarray:
-    """Climb several curves at once, by doubling and then halving. ±inf where one never turns."""
-    direction = np.where(slopes(start) < 0, -1.0, 1.0)
-    near, far = np.zeros(len(start)), np.full(len(start), np.inf)
-    is_climbing, last_gain = np.ones(len(start), bool), np.zeros(len(start))
-    for distance in step * 2.0 ** np.arange(DOUBLINGS):
-        gain = direction * distance * slopes(start + direction * is_climbing * distance)
-        is_level = np.abs(gain) < LEVEL_GROUND
-        is_past = is_climbing & ~is_level & ~(gain > 0)  # NaN is outside the support
-        far[is_past] = distance
-        near[is_climbing & (gain >= LEVEL_GROUND)] = distance
-        is_climbing &= ~is_past & ~(is_level & (np.abs(gain) <= last_gain))
-        last_gain = np.abs(gain)
-        if not is_climbing.any():
-            break
-    has_peak = np.isfinite(far)
-    far = np.where(has_peak, far, near)
-    for _ in range(HALVINGS):
-        middle = (near + far) / 2
-        rises = direction * slopes(start + direction * middle) > 0
-        near, far = np.where(rises, middle, near), np.where(rises, far, middle)
-    return start + direction * np.where(has_peak, near, np.inf)
+    """By likelihood alone, as (group, term); or in one row, if all groups must share them.
+
+    Independent effects of the same groups are further groupings, whose terms follow this one's.
+    """
+    part = grouping.part
+    sets = [grouping] + [
+        other
+        for other in model.groupings
+        if other is not grouping and other.part is part and other.columns == grouping.columns
+    ]
+    places = np.hstack([one.effects(np.arange(len(theta))) for one in sets])
+
+    def scores(effects: np.ndarray) -> np.ndarray:
+        """A row has one group, so all can move at once."""
+        point = theta.copy()
+        point[places] = effects
+        by_row = model.likelihood.by_row(point[None], chunk.line_of(part.slot) + 1)[0, part.rows]
+        is_possible = np.isfinite(model.likelihood.by_row(point[None])[0, part.rows])
+        return np.where(is_possible, by_row, np.nan)
+
+    codes = 0 * grouping.codes if pooled else grouping.codes
+    start = np.zeros((1, places.shape[1])) if pooled else theta[places]
+    Z = np.hstack([one.Z for one in sets])
+    return group_peaks.find(scores, Z, codes, start, part.rough.spread)

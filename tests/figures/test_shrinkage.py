@@ -76,17 +76,43 @@ def test_a_slope_is_least_squares_on_what_the_other_parameters_leave():
     y = 1e4 * (GROUP * x + h + rng.normal(size=60))
     data = pd.DataFrame({"y": y, "x": x, "g": GROUP, "h": h})
     fit = course.fit("y ~ x + (x|g) + (1|h)", data, **SHORT)
-    others = [
-        (fit["y:_cons"] + fit[f"g[{j}]"] + fit[f"h[{k}]"]).mean()
-        for j, k in zip(GROUP, h, strict=True)
-    ]
-    with np.errstate(invalid="ignore"):
-        exact = np.bincount(GROUP, x * (y - others)) / np.bincount(GROUP, x * x)
+    left = y - np.array([fit[f"h[{k}]"].mean() for k in h])
+    lines = np.full((6, 2), np.nan)  # group 1 has one row, and in group 3 x is always 0
+    for j in (0, 2, 4, 5):
+        lines[j] = np.polyfit(x[j == GROUP], left[j == GROUP], 1)
+    lines[3, 1] = left[GROUP == 3].mean()
+    assert estimates(fit, "g").shrinkage.own == pytest.approx(lines[:, 1], nan_ok=True)
+    exact = lines[:, 0]
     for name in ("x", "g:x"):
         assert estimates(fit, name).shrinkage.own == pytest.approx(exact, nan_ok=True)
     assert [estimates(fit, name).group for name in (None, "g")] == ["h", "g"]
     with pytest.raises(InputError, match="g:_cons"):
         estimates(fit, "_cons")
+
+
+@pytest.mark.parametrize(
+    "effects", ["(1 + Days | Subject)", "(1 | Subject) + (0 + Days | Subject)"]
+)
+def test_own_estimates_are_each_subjects_own_line(effects):
+    sleep = course.datasets.load("sleep")
+    fit = course.fit(f"Reaction ~ Days + {effects}", sleep, **SHORT)
+    lines = {str(j): np.polyfit(one.Days, one.Reaction, 1) for j, one in sleep.groupby("Subject")}
+    assert lines["335"][1] == pytest.approx(263.03, abs=0.01)
+    for k, term in enumerate(["Days", "_cons"]):
+        found = estimates(fit, term).shrinkage
+        assert found.own == pytest.approx([line[k] for line in lines.values()])
+        assert found.complete == pytest.approx(np.polyfit(sleep.Days, sleep.Reaction, 1)[k])
+
+
+def test_two_terms_of_a_logit_are_log_odds_or_else_have_no_peak():
+    wins = np.array([[2, 7], [5, 4], [9, 1], [0, 0], [0, 10], [3, 10]])  # of 10, at x = 0 and 1
+    y = (np.arange(10) < wins[..., None]).ravel().astype(int)
+    data = pd.DataFrame({"y": y, "x": np.arange(120) // 10 % 2, "g": np.arange(120) // 20})
+    fit = course.fit("y ~ x + (x|g)", data, "logit", **SHORT)
+    own = estimates(fit, "x").shrinkage.own
+    assert own[:3] == pytest.approx(np.diff(special.logit(wins[:3] / 10))[:, 0], abs=1e-6)
+    assert np.isnan(own[3:]).all()
+    assert len(marks(course.plot(fit, "x", kind="shrinkage"), "o", "#0072B2")) == 6
 
 
 def test_thousands_of_groups_are_thinned_evenly_and_it_says_so():

@@ -1,0 +1,106 @@
+"""Find the peak of every group's likelihood at once, from its slopes alone."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+DOUBLINGS, HALVINGS, ROUNDS = 60, 45, 30
+LEVEL_GROUND = 1e-10  # a change in log likelihood that counts as none
+NUDGE, ARRIVED, FLAT = 1e-4, 1e-7, 1e-7  # where a unit step moves the predictor by its spread
+
+
+def find(
+    scores: Callable[[np.ndarray], np.ndarray],
+    Z: np.ndarray,
+    codes: np.ndarray,
+    start: np.ndarray,
+    spread: float,
+) -> np.ndarray:
+    """The best effects, as (group, term); `scores` gives each row's slope in its predictor.
+
+    NaN where a group's rows cannot tell a term from the others. Where a likelihood rises for
+    ever, a lone term is ±inf; several are NaN, as many directions may then lead uphill.
+    """
+    count, terms = start.shape
+
+    def totals(by_row: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.bincount(codes, column, count) for column in by_row.T])
+
+    gram = np.stack([totals(Z * z[:, None]) for z in Z.T], axis=1)
+    basis, is_identified = _basis(gram / np.bincount(codes, minlength=count)[:, None, None])
+    basis *= spread
+
+    def effects(u: np.ndarray) -> np.ndarray:
+        return start + np.einsum("gij,gj->gi", basis, u)
+
+    def gradient(u: np.ndarray) -> np.ndarray:
+        return np.einsum("gij,gi->gj", basis, totals(Z * scores(effects(u))[:, None]))
+
+    if terms == 1:
+        u = _along_lines(lambda t: gradient(t[:, None])[:, 0], count)[:, None]
+    else:
+        u = _climb(gradient, is_idle=np.count_nonzero(basis, axis=1) == 0)
+    return np.where(is_identified, effects(u), np.nan)
+
+
+def _basis(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Columns that move a group's rows equally and apart, or else are 0; and the terms they fix."""
+    sizes = np.sqrt(np.einsum("gii->gi", gram))
+    sizes[sizes == 0] = 1
+    values, axes = np.linalg.eigh(gram / sizes[:, None] / sizes[..., None])
+    is_live = values[:, None] > 1e-12
+    basis = axes / sizes[..., None] / np.sqrt(np.where(is_live, values[:, None], np.inf))
+    return basis, (axes**2 * ~is_live).sum(axis=2) < 1e-10
+
+
+def _climb(gradient: Callable[[np.ndarray], np.ndarray], is_idle: np.ndarray) -> np.ndarray:
+    """Newton's directions, each followed to its peak."""
+    count, terms = is_idle.shape
+    u, is_climbing, has_peak = np.zeros(is_idle.shape), np.ones(count, bool), np.zeros(count, bool)
+    for _ in range(ROUNDS):
+        falls = [gradient(u - nudge) - gradient(u + nudge) for nudge in NUDGE * np.eye(terms)]
+        bends = np.stack(falls, axis=1) / (2 * NUDGE) + is_idle[:, None] * np.eye(terms)
+        values, axes = np.linalg.eigh(np.where(np.isfinite(bends), bends, 0))
+        along = np.einsum("gij,gi->gj", axes, gradient(u)) / np.maximum(np.abs(values), FLAT)
+        step = np.einsum("gij,gj->gi", axes, along)
+        length = np.linalg.norm(step, axis=1)
+        has_peak |= is_climbing & (length < ARRIVED) & (values.min(axis=1) > FLAT)
+        is_climbing &= length >= ARRIVED
+        if not is_climbing.any():
+            break
+        heading = np.where(is_climbing[:, None], step / length[:, None], 0)
+        distance = _along_lines(partial(_slope_towards, gradient, u, heading), count)
+        is_climbing &= np.isfinite(distance)
+        u = u + heading * np.where(is_climbing, distance, 0)[:, None]
+    return np.where(has_peak[:, None], u, np.nan)
+
+
+def _slope_towards(
+    gradient: Callable[[np.ndarray], np.ndarray], u: np.ndarray, heading: np.ndarray, t: np.ndarray
+) -> np.ndarray:
+    return (gradient(u + heading * t[:, None]) * heading).sum(axis=1)
+
+
+def _along_lines(slopes: Callable[[np.ndarray], np.ndarray], count: int) -> np.ndarray:
+    """Climb several curves from 0, by doubling and then halving. ±inf where one never turns."""
+    direction = np.where(slopes(np.zeros(count)) < 0, -1.0, 1.0)
+    near, far = np.zeros(count), np.full(count, np.inf)
+    is_climbing, last_gain = np.ones(count, bool), np.zeros(count)
+    for distance in 2.0 ** np.arange(DOUBLINGS):
+        gain = direction * distance * slopes(direction * is_climbing * distance)
+        is_level = np.abs(gain) < LEVEL_GROUND
+        is_past = is_climbing & ~is_level & ~(gain > 0)  # NaN is outside the support
+        far[is_past] = distance
+        near[is_climbing & (gain >= LEVEL_GROUND)] = distance
+        is_climbing &= ~is_past & ~(is_level & (np.abs(gain) <= last_gain))
+        last_gain = np.abs(gain)
+        if not is_climbing.any():
+            break
+    has_peak = np.isfinite(far)
+    far = np.where(has_peak, far, near)
+    for _ in range(HALVINGS):
+        middle = (near + far) / 2
+        rises = direction * slopes(direction * middle) > 0
+        near, far = np.where(rises, middle, near), np.where(rises, far, middle)
+    return direction * np.where(has_peak, near, np.inf)
