@@ -6,10 +6,13 @@ import numpy as np
 
 from course import errors
 from course.mcmc.frame import natural_factor
+from course.models.covariance import pairs
 from course.models.model import Model
 from course.models.starting import find_mode
 
 VISIBLE = 0.2  # in posterior standard deviations
+# A group variance is so uncertain that any two priors differ a little over it.
+VISIBLE_IN_A_VARIANCE = 1.5
 
 
 def moved_by_priors(model: Model, suspects: Collection[str]) -> dict[str, tuple[float, float]]:
@@ -17,15 +20,50 @@ def moved_by_priors(model: Model, suspects: Collection[str]) -> dict[str, tuple[
 
     For each: its mode now, and its mode under priors that follow the data's scale.
     """
-    kept = [entry for entry in model.priors if model.names[entry.members[0]] not in suspects]
-    if len(kept) == len(model.priors):
+    if (vague := _made_vague(model, suspects)) is None:
         return {}
-    try:
-        vague = model.with_priors(kept)
-    except errors.InputError:  # data that fit exactly have no scale to follow
-        return {}
-    (here, frame), (there, vague_frame) = find_mode(model), find_mode(vague)
-    factors = natural_factor(model.target, frame), natural_factor(vague.target, vague_frame)
-    shifts = (np.abs(here - there) / np.linalg.norm(factors, axis=2).min(axis=0))[: model.main]
+    (here, sds), (there, vague_sds) = _mode_and_sds(model), _mode_and_sds(vague)
+    shifts = np.abs(here - there) / np.minimum(sds, vague_sds)
     worst_first = [j for j in np.argsort(-shifts) if shifts[j] > VISIBLE]
     return {model.names[j]: (here[j], there[j]) for j in worst_first}
+
+
+def moved_variances(
+    model: Model, draws: np.ndarray, suspects: Collection[str]
+) -> dict[str, tuple[float, float]]:
+    """The same for the group variances among the `suspects`, which are compared as logs.
+
+    The first figure is the median of the draws. A prior at odds with the data can give the
+    posterior a long shelf towards 0, and the mode then says little.
+    """
+    matrices = [grouping.covariance for grouping in model.groupings]
+    matrices = [matrix for matrix in matrices if model.names[matrix.first] in suspects]
+    vague = _made_vague(model, [model.names[j] for matrix in matrices for j in matrix.members])
+    if vague is None:
+        return {}
+    (there, sds), moved = _mode_and_sds(vague), {}
+    for matrix in matrices:
+        for j, (row, column) in zip(matrix.members, pairs(matrix.size), strict=True):
+            if row != column:
+                continue
+            here = float(np.median(draws[..., j]))
+            sd_of_log = 2 * np.arcsinh(sds[j] / there[j] / 2)  # sds[j] spans half an sd each way
+            if abs(np.log(here / there[j])) > VISIBLE_IN_A_VARIANCE * sd_of_log:
+                moved[model.names[j]] = here, there[j]
+    return moved
+
+
+def _made_vague(model: Model, suspects: Collection[str]) -> Model | None:
+    kept = [entry for entry in model.priors if model.names[entry.members[0]] not in suspects]
+    if len(kept) == len(model.priors):
+        return None
+    try:
+        return model.with_priors(kept)
+    except errors.InputError:  # data that fit exactly have no scale to follow
+        return None
+
+
+def _mode_and_sds(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    peak, frame = find_mode(model)
+    sds = np.linalg.norm(natural_factor(model.target, frame), axis=1)
+    return peak[: model.main], sds[: model.main]

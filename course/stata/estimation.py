@@ -147,14 +147,19 @@ def _estimate(
 
 
 def _prior_notes(fit: models.Fit, model: Specification, defaulted: list[str]) -> list[str]:
+    variances = moved_variances(fit.model, fit.draws, defaulted)
     others = moved_by_priors(fit.model, defaults.meant_to_be_vague(model, defaulted))
-    moved = list((moved_variances(fit.model, defaulted) | others).items())
+    moved = [
+        f"{parameters.braced(name)} has a median of {here:.4g} in place of about {there:.4g}"
+        for name, (here, there) in variances.items()
+    ]
+    moved += [
+        f"{parameters.braced(name)} peaks at {here:.4g} in place of {there:.4g}"
+        for name, (here, there) in others.items()
+    ]
     if not moved:
         return []
-    listed = "; ".join(
-        f"{parameters.braced(name)} peaks at {here:.4g} in place of {there:.4g}"
-        for name, (here, there) in moved[:3]
-    )
+    listed = "; ".join(moved[:3])
     return [
         f"Stata's default priors are not vague for these data, and move the answer: {listed}. "
         "Widen them with normalprior() or prior(), or change the data's units."
