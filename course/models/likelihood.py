@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from course.mcmc.bundle import Bundle, integers, matrix, vector
-from course.mcmc.jit import compiled, inlined, viewing
+from course.mcmc.jit import inlined, viewing
 from course.mcmc.native import Native, Pointer, call
 from course.models import chunk
 from course.models.chunk import LOG_P, WIDTH, Score
@@ -87,12 +87,11 @@ class Likelihood:
 
     def by_row(self, thetas: np.ndarray, line: int = LOG_P) -> np.ndarray:
         """One line of the sheet, as (draw, row), for `thetas` of shape (draw, parameter)."""
-        out = np.empty((len(thetas), self._chunks, WIDTH))
-        self._fill(self.data.table.ravel(), np.array(thetas, dtype=float, order="C"), line, out)
-        return out.reshape(len(thetas), -1)[:, : self.rows]
-
-    def _fill(self, table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
-        _by_row(table, thetas, line, out)
+        thetas = np.array(thetas, dtype=float, order="C")
+        out = np.empty((len(thetas), self._chunks * WIDTH + thetas.shape[1] + 1))
+        out[:, -1] = line
+        self.function.on_each_row(thetas, out, self.data.address)
+        return out[:, : self.rows]
 
 
 def padded(column: np.ndarray, *, counts: bool = True) -> np.ndarray:
@@ -156,15 +155,7 @@ def write_predictors(data: Pointer, theta: np.ndarray, number: int, sheet: np.nd
 
 
 @inlined
-def _score_chunk(data: Pointer, theta: np.ndarray, number: int, sheet: np.ndarray) -> None:
-    settings = integers(data, SETTINGS)
-    write_predictors(data, theta, number, sheet)
-    observed = lines_of(data, number)[OBSERVED : OBSERVED + settings[OBSERVED_LINES]]
-    call(settings[SCORE], observed, sheet, settings[SCORE_DATA])
-
-
-@inlined
-def add_up(data: Pointer, number: int, sheet: np.ndarray, gradient: np.ndarray) -> float:
+def _add_up(data: Pointer, number: int, sheet: np.ndarray, gradient: np.ndarray) -> float:
     """The chunk's log likelihood. Its slopes are added to `gradient`, unless that is empty."""
     lines, first = lines_of(data, number), integers(data, FIRST)
     counted, X = lines[COUNTED], len(lines) - first[-1]
@@ -188,31 +179,39 @@ def add_up(data: Pointer, number: int, sheet: np.ndarray, gradient: np.ndarray) 
 def undo_links(data: Pointer, theta: np.ndarray, gradient: np.ndarray) -> None:
     """The chain rule, from the sheet's scale to each scalar parameter's own."""
     for scalar, at in enumerate(integers(data, SCALAR_AT)):
-        if at >= 0 and gradient.size:
+        if at >= 0 and gradient.size == theta.size:
             gradient[at] *= _linked(data, theta, scalar)[1]
 
 
+@inlined
+def finish_chunk(
+    data: Pointer, number: int, sheet: np.ndarray, size: int, out: np.ndarray
+) -> float:
+    """`out` is the gradient. But one that is longer than θ asks, in its last cell, for a line of
+    each chunk's sheet: so the rows' own values need no second function to be compiled.
+    """
+    if out.size <= size:
+        return _add_up(data, number, sheet, out)
+    copy_line(sheet[int(out[-1])], out[number * WIDTH :])
+    return 0.0
+
+
 @Native
-def log_likelihood(x: Pointer, size: int, out: Pointer, out_size: int, data: Pointer) -> float:
-    theta, gradient = numba.carray(x, size), numba.carray(out, out_size)
-    settings = integers(data, SETTINGS)
+def log_likelihood(x: Pointer, size: int, cells: Pointer, out_size: int, data: Pointer) -> float:
+    theta, out, settings = (
+        numba.carray(x, size),
+        numba.carray(cells, out_size),
+        integers(data, SETTINGS),
+    )
     sheet = chunk.spare(settings[SHEET_LINES])
-    for j in range(out_size):
-        gradient[j] = 0.0
+    for j in range(min(size, out_size)):
+        out[j] = 0.0
     write_scalars(data, theta, sheet)
     log_l = 0.0
     for number in range(settings[CHUNKS]):
-        _score_chunk(data, theta, number, sheet)
-        log_l += add_up(data, number, sheet, gradient)
-    undo_links(data, theta, gradient)
+        write_predictors(data, theta, number, sheet)
+        observed = lines_of(data, number)[OBSERVED : OBSERVED + settings[OBSERVED_LINES]]
+        call(settings[SCORE], observed, sheet, settings[SCORE_DATA])
+        log_l += finish_chunk(data, number, sheet, size, out)
+    undo_links(data, theta, out)
     return log_l
-
-
-@compiled
-def _by_row(table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
-    sheet = chunk.spare(integers(table, SETTINGS)[SHEET_LINES])
-    for number in range(out.shape[1]):
-        for draw in range(thetas.shape[0]):
-            write_scalars(table, thetas[draw], sheet)
-            _score_chunk(table, thetas[draw], number, sheet)
-            copy_line(sheet[line], out[draw, number])

@@ -9,7 +9,7 @@ from course import errors
 from course.mcmc import mode, starts
 from course.mcmc.frame import Frame, survey
 from course.mcmc.target import Target
-from course.models import default_priors, density, group_start
+from course.models import default_priors, density
 from course.models.covariance import pairs
 from course.models.prior_choice import matches
 
@@ -27,6 +27,8 @@ def find_mode(model: "Model") -> tuple[np.ndarray, Frame]:
 
 
 def settle(model: "Model") -> tuple[Target, Frame]:
+    from course.models import group_start  # so that other models do not wait for it
+
     plain = density.posterior_of(model)
     return group_start.settle(model, plain, *_first_try(model, plain))
 

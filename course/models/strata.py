@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from course.mcmc.bundle import integers
-from course.mcmc.jit import compiled, inlined
+from course.mcmc.jit import inlined
 from course.mcmc.native import Native, Pointer, call
 from course.models import likelihood
 from course.models.chunk import ETA, LOG_P, NEXT, WIDTH, Score
@@ -38,9 +38,6 @@ class StratifiedLikelihood(Likelihood):
     def by_row(self, thetas: np.ndarray, line: int = LOG_P) -> np.ndarray:
         """A stratum's log likelihood stands in its first row, and the others have 0."""
         return super().by_row(thetas, line)[:, np.argsort(self._order)]
-
-    def _fill(self, table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
-        _by_row(table, thetas, line, out)
 
 
 @inlined
@@ -73,21 +70,10 @@ def _log_likelihood(x: Pointer, size: int, out: Pointer, out_size: int, data: Po
     chunks, lines = integers(data, SETTINGS)[CHUNKS], integers(data, SETTINGS)[SHEET_LINES]
     sheets = np.zeros((chunks, lines, WIDTH))
     _score_all(data, theta, sheets, np.empty(chunks * WIDTH * (1 + lines)))
-    for j in range(out_size):
+    for j in range(min(size, out_size)):
         gradient[j] = 0.0
     log_l = 0.0
     for number in range(chunks):
-        log_l += likelihood.add_up(data, number, sheets[number], gradient)
+        log_l += likelihood.finish_chunk(data, number, sheets[number], size, gradient)
     likelihood.undo_links(data, theta, gradient)
     return log_l
-
-
-@compiled
-def _by_row(table: np.ndarray, thetas: np.ndarray, line: int, out: np.ndarray) -> None:
-    chunks, lines = out.shape[1], integers(table, SETTINGS)[SHEET_LINES]
-    sheets, room = np.zeros((chunks, lines, WIDTH)), np.empty(chunks * WIDTH * (1 + lines))
-    for draw in range(thetas.shape[0]):
-        _score_all(table, thetas[draw], sheets, room)
-        for number in range(chunks):
-            for i in range(WIDTH):
-                out[draw, number, i] = sheets[number, line, i]
