@@ -85,7 +85,7 @@ def _divergent(chains: "Chains") -> Findings:
 
 def _disagreeing(chains: "Chains", rhat: np.ndarray) -> Findings:
     worst = [i for i in np.argsort(-rhat) if rhat[i] > RHAT_LIMIT]
-    if not worst:
+    if not worst or chains.sampler == "direct":  # independent draws can differ only by chance
         return []
     shown = np.maximum(rhat, RHAT_LIMIT + 0.001)  # so that none is rounded down to the limit
     named = _listed([f"{chains.names[i]} ({shown[i]:.3f})" for i in worst])

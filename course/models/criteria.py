@@ -66,12 +66,14 @@ def criteria(model: Model, draws: np.ndarray) -> Criteria:
     if model.groupings:
         notes.append("DIC and WAIC judge predictions for new rows in the groups already seen.")
     return Criteria(
-        _criterion("DIC", at_mean, p_dic, notes + _dic_doubts(p_dic)),
-        _criterion("WAIC", log_predictive, p_waic, notes + _waic_doubts(model, p_waic)),
+        criterion_from("DIC", at_mean, p_dic, notes + _dic_doubts(p_dic)),
+        criterion_from("WAIC", log_predictive, p_waic, notes + _waic_doubts(model, p_waic)),
     )
 
 
-def _criterion(name: str, log_fit: np.ndarray, penalty: np.ndarray, notes: list[str]) -> Criterion:
+def criterion_from(
+    name: str, log_fit: np.ndarray, penalty: np.ndarray, notes: list[str]
+) -> Criterion:
     by_row = -2 * (log_fit - penalty)
     standard_error = np.sqrt(len(by_row) * by_row.var())
     return Criterion(name, float(by_row.sum()), float(penalty.sum()), float(standard_error), notes)

@@ -28,7 +28,7 @@ def write_model(model: Model, arrays: Arrays) -> dict[str, Any]:
         **model.options.given,
         "fixed": model.fixed,
         "names": None if model.names == model.roles else model.names,
-        "priors": [_write_prior(entry, model.names) for entry in model.priors],
+        "priors": [write_prior(entry, model.names) for entry in model.priors],
         "columns": columns,
         "index": write_index(model.table.index),
         "dropped": model.dropped,
@@ -57,7 +57,7 @@ def read_model(entry: dict[str, Any], arrays: Arrays) -> Model:
     return model
 
 
-def _write_prior(entry: Assigned, names: list[str]) -> dict[str, Any]:
+def write_prior(entry: Assigned, names: list[str]) -> dict[str, Any]:
     kind = type(entry.prior)
     if PRIORS.get(kind.__name__) is not kind:
         raise errors.InputError(

@@ -167,4 +167,6 @@ def _run(options: Options, names: list[str], starts: dict[str, float]) -> dict[s
     for block in options.all("block"):
         Options(clause(block)[1], "gibbs split sc|ale() adapt|ation()").refuse(REFUSED)
     run = sampling.keywords(options, names, [], starts)
+    if "mcmcsize" not in options:  # Stata's 10,000 are too few for a model of several parameters
+        run["draws"] = None
     return {key: value for key, value in run.items() if key not in ("sampler", "adapt")}

@@ -47,7 +47,7 @@ class DsgeFit(Chains):
     def policy(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:
         """How far each control moves for one unit of each state."""
         roles, states = self.likelihood.model.roles, self.likelihood.model.roles.states
-        index = pd.MultiIndex.from_product(
+        index = paths.in_given_order(
             [roles.variables[len(states) :], states], names=["control", "state"]
         )
         return paths.summarise(self._solved(draws)[0].C[:, len(states) :], index, level)
@@ -55,7 +55,7 @@ class DsgeFit(Chains):
     def transition(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:
         """How far each state moves next period for one unit of each state now."""
         states = self.likelihood.model.roles.states
-        index = pd.MultiIndex.from_product([states, states], names=["next", "state"])
+        index = paths.in_given_order([states, states], names=["next", "state"])
         return paths.summarise(self._solved(draws)[0].A, index, level)
 
     def steady_state(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> pd.DataFrame:

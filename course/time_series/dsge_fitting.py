@@ -88,8 +88,12 @@ def dsge(
         best = int(np.argmax([peak.log_p[0] for peak in peaks]))
         if not model.is_linear:  # each draw's search for the steady state is then a short one
             model.settle(likelihood.split(peaks[best].x[0])[0], {})
+        first = peaks[best].x  # what `start` leaves out is at the peak, if the two go together
+        for name, value in (start or {}).items():
+            first[:, prior_choice.matches(target.names, name)] = value
+        if not np.isfinite(target.log_density(first)).all():
+            first = starts[:1]
         likelihood.rejected.clear()
-        first = starts[:1] if start else peaks[best].x
         sampled = runner.run(choice.sampler(frames[best]), plan, first)
     rejected = dict(likelihood.rejected)
     return DsgeFit(**vars(sampled), likelihood=likelihood, priors=assigned, rejected=rejected)

@@ -4,7 +4,7 @@ A VAR and a solved DSGE model are both such a system, one for each posterior dra
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -60,6 +60,12 @@ def checked_steps(steps: int) -> int:
     return int(steps)
 
 
+def in_given_order(levels: list[Any], names: list[Any]) -> pd.MultiIndex:
+    """Every combination. Unlike `from_product`'s, pandas takes it for sorted, and does not warn."""
+    codes = np.indices([len(level) for level in levels]).reshape(len(levels), -1)
+    return pd.MultiIndex(levels, codes, names=names)
+
+
 def summarise(draws: np.ndarray, index: pd.Index, level: float) -> pd.DataFrame:
     tail, flat = (1 - errors.level(level)) / 2, draws.reshape(len(draws), -1)
     median, lower, upper = np.quantile(flat, [0.5, tail, 1 - tail], axis=0)
@@ -88,7 +94,7 @@ class Forecast(_Shown):
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         names = ["variable", self.periods.name or "time"]
-        index = pd.MultiIndex.from_product([self.history.columns, self.periods], names=names)
+        index = in_given_order([self.history.columns, self.periods], names=names)
         return summarise(self.draws.transpose(0, 2, 1), index, level)
 
 
@@ -102,5 +108,5 @@ class Responses(_Shown):
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         levels = [self.shocks, self.variables, range(self.draws.shape[1])]
-        index = pd.MultiIndex.from_product(levels, names=["shock", "response", "step"])
+        index = in_given_order(levels, names=["shock", "response", "step"])
         return summarise(self.draws.transpose(0, 3, 2, 1), index, level)

@@ -12,7 +12,7 @@ from course.models.archive import Arrays
 from course.models.prior_choice import Assigned
 from course.models.stored_chains import read_chains, write_chains
 from course.models.stored_labels import read_index, write_index
-from course.models.stored_model import PRIORS, _write_prior
+from course.models.stored_model import PRIORS, write_prior
 from course.time_series.minnesota import Minnesota
 from course.time_series.series import Series
 from course.time_series.var_design import Design
@@ -38,7 +38,7 @@ def save_dsge(fit: "DsgeFit", path: archive.Location) -> None:
         "roles": None if model.is_linear else asdict(model.roles),
         "in_logs": bool(model.in_logs),
         "fixed": likelihood.fixed,
-        "priors": [_write_prior(prior, fit.names) for prior in fit.priors],
+        "priors": [write_prior(prior, fit.names) for prior in fit.priors],
         "rejected": fit.rejected,
         "steady_state": dict(zip(model.roles.variables, levels, strict=True)),
         "log_likelihood": likelihood(theta),

@@ -54,7 +54,11 @@ class Conjugate:
         terms, K = self.ridge.mean.shape
         A = np.tril(rng.standard_normal((count, K, K)), -1)
         A[:, range(K), range(K)] = np.sqrt(rng.chisquare(self.df - np.arange(K), (count, K)))
-        root = np.linalg.cholesky(self.S) @ np.linalg.inv(A).swapaxes(1, 2)
+        root = np.tile(np.linalg.cholesky(self.S), (count, 1, 1))
+        for j in range(K):  # solve root Aᵀ = L for all draws at once, a column at a time
+            for k in range(j):
+                root[:, :, j] -= root[:, :, k] * A[:, [j], k]
+            root[:, :, j] /= A[:, [j], j]
         noise = (rng.standard_normal((count * K, terms)) @ self.ridge.F.T).reshape(count, K, terms)
         B, Sigma = self.ridge.mean.T + root @ noise, root @ root.swapaxes(1, 2)
         rows, columns = np.transpose(pairs(K))

@@ -14,7 +14,7 @@ from course.models import Model, batches, evidence
 from course.models import table as tables
 from course.models.archive import Location
 from course.models.covariance import Covariance
-from course.models.criteria import Criterion, _criterion
+from course.models.criteria import Criterion, criterion_from
 from course.models.noted import NotedTable
 from course.models.result import STREAM
 from course.time_series import paths, var_regression
@@ -47,7 +47,9 @@ class VarFit(Chains):
         parts = batches.slices(len(thetas), size)
         total = sum(self._log_likelihoods(thetas[part]).sum(axis=0) for part in parts)
         penalty = 2 * (at_mean - total / len(thetas))
-        return _criterion("DIC", at_mean, penalty, batches.thinning_notes(len(thetas), self.draws))
+        return criterion_from(
+            "DIC", at_mean, penalty, batches.thinning_notes(len(thetas), self.draws)
+        )
 
     def stability(self, level: float = 0.95, draws: int | None = USUAL_DRAWS) -> NotedTable:
         """The sizes of the companion matrix's eigenvalues. Shocks die out if all are below 1."""

@@ -63,7 +63,8 @@ def var(
         numbers=4 * chains * draws * size,
         remedy="Ask for fewer.",
     )
-    drawn = exact.draw(np.random.default_rng(seed), chains * draws).reshape(chains, draws, size)
+    (rng,) = np.random.default_rng(seed).spawn(1)  # apart from a user's own default_rng(seed)
+    drawn = exact.draw(rng, chains * draws).reshape(chains, draws, size)
     return VarFit(
         names=exact.names,
         draws=drawn,

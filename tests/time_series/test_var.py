@@ -319,3 +319,12 @@ def test_bad_input_is_explained(options, message):
 def test_a_forecast_needs_the_exogenous_future(future, message):
     with pytest.raises(InputError, match=message):
         flat_fit().forecast(2, future)
+
+
+def test_a_response_can_be_picked_by_name_with_no_warning():
+    data = course.datasets.load("macro_standin")
+    fit = course.var(data, ["tbilrate", "inflation"], time=["year", "quarter"], draws=150, seed=1)
+    responses = fit.impulse_responses(3)
+    picked = responses.summary().loc["tbilrate", "inflation"]
+    np.testing.assert_allclose(picked["mean"], responses.draws[:, :, 1, 0].mean(axis=0))
+    assert not any("disagree" in problem for problem in fit.problems())
