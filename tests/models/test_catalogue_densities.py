@@ -141,7 +141,7 @@ def test_means_and_simulated_outcomes(name, draws=8000):
     (law, data, model), rng = built(name), np.random.default_rng(2)
     row = {key: data[key][[np.argmax(data["x"] + data["w"])]] for key in predictors(rng, 1)}
     thetas = np.tile(law.theta(model.names), (draws, 1))
-    given = given_theta(model, thetas, rows_for(model, row))
+    given = given_theta(model, thetas, rows_for(model, row), [])
 
     def independent(**changes):
         many = {key: np.repeat(value, draws) for key, value in row.items()}
@@ -167,7 +167,7 @@ def test_means_and_simulated_outcomes(name, draws=8000):
 @pytest.mark.parametrize("name", [name for name in LAWS if "in bins" in name])
 def test_a_predictive_check_fills_each_range_from_within(name):
     law, _, model = built(name)
-    given = given_theta(model, np.tile(law.theta(model.names), (20, 1)), rows_for(model, None))
+    given = given_theta(model, np.tile(law.theta(model.names), (20, 1)), rows_for(model, None), [])
     with np.errstate(all="ignore"):
         y = model.family.complete(np.random.default_rng(0), given, model.outcome)
     assert ((model.outcome.lower <= y) & (y <= model.outcome.upper)).all()
@@ -209,7 +209,7 @@ def test_the_conditional_logit_against_every_way_to_pick_the_cases(beta):
 def test_the_conditional_logit_draws_each_set_of_cases_as_often_as_it_should(draws=20_000):
     x = np.array([-1, 0, 0.5, 1.5])
     model = Model("y ~ x", {"y": [1, 0, 1, 0], "x": x, "set": [1] * 4}, "clogit", strata="set")
-    given = given_theta(model, np.ones((draws, 1)), rows_for(model, None))
+    given = given_theta(model, np.ones((draws, 1)), rows_for(model, None), [])
     y = model.family.replicate(np.random.default_rng(0), given, model.outcome)
     pairs = [list(pair) for pair in combinations(range(4), 2)]
     shares = np.array([y[:, pair].all(axis=1).mean() for pair in pairs])

@@ -56,7 +56,6 @@ def test_an_outlier_is_named():
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_arviz_gets_the_outcome_and_agrees():
     import arviz
 
