@@ -1,6 +1,7 @@
 """Standard distributions of an error z. Links, censoring, cutpoints and lifetimes all use them.
 
-A curve's native function reads one table of lines and fills in the rest of it.
+A curve's native function reads one table of lines and fills in the rest of it. If its first
+argument is empty, it may leave out the left tail.
 """
 
 from collections.abc import Callable
@@ -81,7 +82,9 @@ def _extreme_value(unused: Pointer, count: int, cells: Pointer, size: int, data:
         # Short of overflow it goes on as a line. A flat end would cancel under delayed entry.
         hazard = exp(min(z, 600.0)) * (1 + max(z - 600.0, 0.0))
         at[LOG_PDF, i], at[PDF_SLOPE, i] = z - hazard, 1 - hazard
-        at[LOG_CDF, i], at[LOG_SF, i] = z if z < -40 else log1m_exp(-hazard), -hazard
+        at[LOG_SF, i] = -hazard
+    for i in range(WIDTH if count else 0):
+        at[LOG_CDF, i] = at[Z, i] if at[Z, i] < -40 else log1m_exp(at[LOG_SF, i])
     return 0.0
 
 

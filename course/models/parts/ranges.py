@@ -100,6 +100,31 @@ def log_between(log_cdf_a: float, log_sf_a: float, log_cdf_b: float, log_sf_b: f
     return large + log1m_exp(small - large)
 
 
+@inlined
+def _two_sided(observed: np.ndarray, a: np.ndarray, b: np.ndarray, by: np.ndarray) -> None:
+    """Fill `by` with each range's log probability, and its slopes in the limits a and b."""
+    for i in range(WIDTH):
+        has_lower, has_upper = observed[LOWER, i] > -np.inf, observed[UPPER, i] < np.inf
+        by[0, i] = log_p = log_between(
+            a[LOG_CDF, i] if has_lower else -np.inf,
+            a[LOG_SF, i] if has_lower else 0.0,
+            b[LOG_CDF, i] if has_upper else 0.0,
+            b[LOG_SF, i] if has_upper else -np.inf,
+        )
+        by[1, i] = -exp(a[LOG_PDF, i] - log_p) if has_lower else 0.0
+        by[2, i] = exp(b[LOG_PDF, i] - log_p) if has_upper else 0.0
+
+
+@inlined
+def _one_sided(observed: np.ndarray, a: np.ndarray, by: np.ndarray) -> None:
+    """The same where each range is a whole tail, so that nothing is subtracted."""
+    for i in range(WIDTH):
+        has_lower, has_upper = observed[LOWER, i] > -np.inf, observed[UPPER, i] < np.inf
+        by[0, i] = log_p = a[LOG_SF, i] if has_lower else a[LOG_CDF, i] if has_upper else 0.0
+        hazard = exp(a[LOG_PDF, i] - log_p)
+        by[1, i], by[2, i] = -hazard if has_lower else 0.0, hazard if has_upper else 0.0
+
+
 @Native
 def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer) -> float:
     observed, sheet = as_lines(known, count), as_lines(cells, size)
@@ -107,7 +132,7 @@ def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer)
     precision, has_shape = chunk.spare(1)[0], chunk.setting(data, 0)
 
     # `a` is the first finite limit. Most chunks have no second one, and so save half the work.
-    second_limits = 0
+    second_limits = upper_limits = 0
     for i in range(WIDTH):
         lower, upper = observed[LOWER, i], observed[UPPER, i]
         precision[i] = exp(-sheet[LOG_SIGMA, i])
@@ -116,34 +141,23 @@ def _score(known: Pointer, count: int, cells: Pointer, size: int, data: Pointer)
         a[Z, i] = (first - sheet[ETA, i]) * precision[i] if first < np.inf else 0.0
         b[Z, i] = (upper - sheet[ETA, i]) * precision[i] if has_two else a[Z, i]
         second_limits += has_two
+        upper_limits += (lower < upper) & (upper < np.inf)
     for i in range(WIDTH * has_shape):
         a[curves.SHAPE, i] = b[curves.SHAPE, i] = sheet[SHAPE, i]
         a[curves.NEEDED, i] = b[curves.NEEDED, i] = observed[LOWER, i] < observed[UPPER, i]
-    chunk.hand_to(data, 0, a, a)
+    chunk.hand_to(data, 0, a if upper_limits else a[:0], a)
+    by = chunk.spare(3)
     if second_limits:
         chunk.hand_to(data, 0, b, b)
+        _two_sided(observed, a, b, by)
     else:
         b = a
-
-    by = chunk.spare(3)
+        _one_sided(observed, a, by)
     for i in range(WIDTH):
-        lower, upper = observed[LOWER, i], observed[UPPER, i]
-        has_lower, has_upper = lower > -np.inf, upper < np.inf
-        log_p = log_between(
-            a[LOG_CDF, i] if has_lower else -np.inf,
-            a[LOG_SF, i] if has_lower else 0.0,
-            b[LOG_CDF, i] if has_upper else 0.0,
-            b[LOG_SF, i] if has_upper else -np.inf,
-        )
-        by_a = -exp(a[LOG_PDF, i] - log_p) if has_lower else 0.0
-        by_b = exp(b[LOG_PDF, i] - log_p) if has_upper else 0.0
-        is_exact = lower == upper
-        by[0, i] = a[LOG_PDF, i] - sheet[LOG_SIGMA, i] if is_exact else log_p
-        by[1, i] = a[curves.PDF_SLOPE, i] if is_exact else by_a
-        by[2, i] = 0.0 if is_exact else by_b
-    for i in range(WIDTH):
-        sheet[LOG_P, i] = by[0, i]
-        write_slopes(observed, sheet, i, precision[i], a[Z, i], b[Z, i], by[1, i], by[2, i])
+        is_exact = observed[LOWER, i] == observed[UPPER, i]
+        sheet[LOG_P, i] = a[LOG_PDF, i] - sheet[LOG_SIGMA, i] if is_exact else by[0, i]
+        by_a, by_b = (a[curves.PDF_SLOPE, i], 0.0) if is_exact else (by[1, i], by[2, i])
+        write_slopes(observed, sheet, i, precision[i], a[Z, i], b[Z, i], by_a, by_b)
     for i in range(WIDTH * has_shape):
         of_range = by[1, i] * a[Z_BY_SHAPE, i] + by[2, i] * b[Z_BY_SHAPE, i]
         is_exact = observed[LOWER, i] == observed[UPPER, i]
