@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 STREAM = 2  # keeps predictions' random numbers apart from others that come from the fit's seed
 
 
+def prediction_rng(fit: Chains, seed: int | None) -> np.random.Generator:
+    seed = fit.seed if seed is None else errors.whole("seed", seed)
+    return np.random.default_rng([seed, STREAM])
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Chains):
     model: Model
@@ -95,7 +100,9 @@ class Fit(Chains):
         """
         from course.models import prediction
 
-        return prediction.predict(self.model, self.draws, new_data, level, kind, self._rng(seed))
+        return prediction.predict(
+            self.model, self.draws, new_data, level, kind, prediction_rng(self, seed)
+        )
 
     def predictive_draws(
         self,
@@ -108,7 +115,9 @@ class Fit(Chains):
         from course.models import prediction
 
         thetas = batches.spaced(self.draws, draws)
-        return prediction.predictive_draws(self.model, thetas, new_data, kind, self._rng(seed))
+        return prediction.predictive_draws(
+            self.model, thetas, new_data, kind, prediction_rng(self, seed)
+        )
 
     def predictive_check(
         self,
@@ -125,7 +134,9 @@ class Fit(Chains):
         from course.models import replication
 
         thetas = batches.spaced(self.draws, draws)
-        return replication.predictive_check(self.model, thetas, statistic, self._rng(seed))
+        return replication.predictive_check(
+            self.model, thetas, statistic, prediction_rng(self, seed)
+        )
 
     def replicates(
         self, draws: int = 200, seed: int | None = None
@@ -142,7 +153,7 @@ class Fit(Chains):
             numbers=4 * len(thetas) * rows.count * self.model.family.slots,
             remedy="Ask for fewer with draws=.",
         )
-        real, made_up = replication.replicate(self.model, thetas, rows, self._rng(seed))
+        real, made_up = replication.replicate(self.model, thetas, rows, prediction_rng(self, seed))
         return real[-1].copy(), made_up
 
     def save(self, path: "Location") -> None:
@@ -182,10 +193,6 @@ class Fit(Chains):
     def _preamble(self) -> list[tuple[str, list[str]]]:
         notes = [("Notes", self.notes)] if self.notes else []
         return description.sections(self.model) + notes
-
-    def _rng(self, seed: int | None) -> np.random.Generator:
-        seed = self.seed if seed is None else errors.whole("seed", seed)
-        return np.random.default_rng([seed, STREAM])
 
     @cached_property
     def _bridge(self) -> "Estimate":

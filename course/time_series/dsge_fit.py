@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from course import errors
 from course.mcmc.chains import Chains
 from course.models import batches
 from course.models.archive import Location
 from course.models.evidence import Estimate
 from course.models.prior_choice import Assigned
-from course.models.result import STREAM
+from course.models.result import prediction_rng
 from course.time_series import dsge_posterior, paths
 from course.time_series.dsge_likelihood import DsgeLikelihood
 from course.time_series.paths import USUAL_DRAWS, Forecast, Responses, System
@@ -34,9 +33,7 @@ class DsgeFit(Chains):
     ) -> Forecast:
         """The observed series in the next periods, with their means put back."""
         system, x, P = self._solved(draws)
-        rng = np.random.default_rng(
-            [self.seed if seed is None else errors.whole("seed", seed), STREAM]
-        )
+        rng = prediction_rng(self, seed)
         values, axes = np.linalg.eigh(P)  # P is singular where the data reveal a state
         x += np.einsum("dij,dj->di", axes, np.sqrt(values.clip(0)) * rng.standard_normal(x.shape))
         series, states = self.likelihood.series, x.shape[1]

@@ -16,7 +16,7 @@ from course.models.archive import Location
 from course.models.covariance import Covariance
 from course.models.criteria import Criterion, criterion_from
 from course.models.noted import NotedTable
-from course.models.result import STREAM
+from course.models.result import prediction_rng
 from course.time_series import paths, var_regression
 from course.time_series.minnesota import Minnesota
 from course.time_series.paths import USUAL_DRAWS, Forecast, Responses, System
@@ -94,9 +94,7 @@ class VarFit(Chains):
         )
         levels = np.einsum("dkt,st->sdk", self._coefficients(thetas)[..., lagged:], known)
         state = np.tile(history.to_numpy()[::-1][: design.lags[-1]].ravel(), (len(thetas), 1))
-        rng = np.random.default_rng(
-            [self.seed if seed is None else errors.whole("seed", seed), STREAM]
-        )
+        rng = prediction_rng(self, seed)
         drawn = system.forecast(state, steps, rng, system.C.swapaxes(1, 2) @ levels[..., None])
         return Forecast(drawn, design.series.later(len(known)), history)
 
